@@ -1,0 +1,1 @@
+"""Holds heavy-tailed bandit theory against running code."""
