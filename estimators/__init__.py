@@ -1,0 +1,16 @@
+"""Estimators of a heavy-tailed mean, each paired with its stated radius."""
+
+from .catalog import ESTIMATORS
+from .errors import InputError
+from .formula import Formula
+from .interval import Interval, RunningInterval, confidence_interval, estimate
+
+__all__ = [
+    "ESTIMATORS",
+    "Formula",
+    "InputError",
+    "Interval",
+    "RunningInterval",
+    "confidence_interval",
+    "estimate",
+]

@@ -1,0 +1,46 @@
+"""What an algorithm needs of an estimator."""
+
+import math
+from typing import Protocol, Self
+
+from .arrays import Ints
+from .kernel import jitable
+
+
+class Bank(Protocol):
+    """A kernel that holds one incremental estimate for each arm.
+
+    `level` is the logarithm in the radius, such as log(1/δ). It never falls for an arm.
+    """
+
+    @property
+    def counts(self) -> Ints: ...
+
+    @property
+    def scale(self) -> float: ...
+
+    @property
+    def power(self) -> float: ...
+
+    def add(self, arm: int, sample: float, level: float) -> None: ...
+
+    def is_ready(self, arm: int, level: float) -> bool:
+        """Whether the arm has enough samples for an estimate."""
+
+    def estimate(self, arm: int, level: float) -> float: ...
+
+    def is_steady(self, arm: int, level: float, later: float) -> bool:
+        """Whether, without new samples, the last two answers hold up to the later level."""
+
+    def is_full(self) -> bool:
+        """Whether it must be replaced by `grown()` before an arm's next sample."""
+
+    def grown(self) -> Self: ...
+
+
+@jitable
+def radius(bank: Bank, arm: int, level: float) -> float:
+    """scale·(level/n)^power, or infinity while the arm has no estimate."""
+    if not bank.is_ready(arm, level):
+        return math.inf
+    return bank.scale * math.pow(level / bank.counts[arm], bank.power)

@@ -1,0 +1,27 @@
+"""The one error that bad input raises, and help in wording it."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause, and is fit to show without a traceback."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """A message for a name that is not among the known ones, suggesting the nearest."""
+    choices = list(known)
+    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    if nearest:
+        return f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?"
+    listed = ", ".join(choices[:20]) + (", ..." if len(choices) > 20 else "")
+    return f"unknown {kind} {name!r}; choose from: {listed or 'nothing'}"
+
+
+def look_up(kind: str, name: str, table: Mapping[str, T]) -> T:
+    if name not in table:
+        raise InputError(unknown(kind, name, table))
+    return table[name]

@@ -1,0 +1,80 @@
+"""A stated quantity: its sympy expression, its preconditions and where it comes from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import sympy
+from numpy.typing import ArrayLike
+
+from .errors import InputError
+from .ranges import require_in_range
+from .symbols import LATEX_NAMES
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An expression that evaluates on numbers and arrays, and renders in notebooks.
+
+    >>> from banditcheck.estimators.symbols import n, v
+    >>> Formula(v / n)(v=1, n=[2, 4])
+    array([0.5 , 0.25])
+    """
+
+    expression: sympy.Expr
+    citation: str = ""
+    preconditions: tuple[sympy.Basic, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The keywords that evaluation needs."""
+        parts = sympy.Tuple(self.expression, *self.preconditions)
+        return tuple(symbol.name for symbol in _symbols(parts))
+
+    def __call__(self, **values: ArrayLike) -> Any:
+        """A float, or an array if any value is one. Values that it does not use are ignored."""
+        if condition := self.unmet(**values):
+            raise InputError(f"{self.citation or 'the formula'} needs {condition}")
+        result = evaluate(self.expression, values)
+        return float(result) if np.ndim(result) == 0 else result
+
+    def unmet(self, **values: ArrayLike) -> str | None:
+        """The first precondition that these values break, if any."""
+        names = self.names
+        if missing := [name for name in names if name not in values]:
+            raise InputError(f"{self.citation or 'the formula'} needs {', '.join(missing)}")
+        require_in_range(**{name: values[name] for name in names})
+        broken = (rule for rule in self.preconditions if not np.all(evaluate(rule, values)))
+        return next(map(str, broken), None)
+
+    def times(self, factor: float | sympy.Expr) -> "Formula":
+        return replace(self, expression=factor * self.expression)
+
+    def __str__(self) -> str:
+        return str(self.expression)
+
+    def latex(self) -> str:
+        return str(sympy.latex(self.expression, symbol_names=LATEX_NAMES))
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex()}$"
+
+
+def evaluate(expression: sympy.Basic, values: Mapping[str, ArrayLike]) -> Any:
+    """Evaluate in floating point, with no check of ranges. Overflow gives infinity."""
+    arguments = [np.asarray(values[symbol.name], np.float64) for symbol in _symbols(expression)]
+    with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
+        return _function(expression)(*arguments)
+
+
+@lru_cache(maxsize=1024)
+def _symbols(expression: sympy.Basic) -> tuple[sympy.Symbol, ...]:
+    return tuple(sorted(sympy.sympify(expression, strict=True).free_symbols, key=str))
+
+
+@lru_cache(maxsize=1024)
+def _function(expression: sympy.Basic) -> Callable[..., Any]:
+    function: Callable[..., Any] = sympy.lambdify(_symbols(expression), expression, "numpy")
+    return function

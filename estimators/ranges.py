@@ -1,0 +1,36 @@
+"""The values that each named quantity may take."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Flags, Floats
+from .errors import InputError
+
+_Range = tuple[str, Callable[[Floats], Flags]]
+_POSITIVE: _Range = ("positive and finite", lambda x: np.isfinite(x) & (x > 0))
+_COUNT: _Range = (
+    "a whole number of at least 1",
+    lambda x: np.isfinite(x) & (x >= 1) & (x == np.floor(x)),
+)
+_RANGES: dict[str, _Range] = {
+    "epsilon": ("in (0, 1]", lambda x: (x > 0) & (x <= 1)),
+    "delta": ("in (0, 1)", lambda x: (x > 0) & (x < 1)),
+    "multiplier": ("finite and at least 0", lambda x: np.isfinite(x) & (x >= 0)),
+    **dict.fromkeys(("v", "gap", "gap_min", "gap_max"), _POSITIVE),
+    **dict.fromkeys(("n", "t", "horizon", "n_arms", "neighborhood", "runs", "jobs"), _COUNT),
+}
+
+
+def require_in_range(**values: ArrayLike) -> None:
+    """Raise InputError for the first value outside the range that its name has."""
+    for name, value in values.items():
+        wording, allows = _RANGES.get(name, ("finite", np.isfinite))
+        try:
+            numbers = np.atleast_1d(np.asarray(value, dtype=np.float64))
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"{name} must be a number, not {value!r}") from None
+        outside = numbers[~allows(numbers)]
+        if outside.size:
+            raise InputError(f"{name} must be {wording}, not {outside[0]:g}")

@@ -1,0 +1,27 @@
+"""The sympy symbols that formulas share. A symbol's name is its keyword when evaluating."""
+
+from sympy import Symbol
+
+epsilon = Symbol("epsilon", positive=True)
+v = Symbol("v", positive=True)
+delta = Symbol("delta", positive=True)
+n = Symbol("n", positive=True)
+t = Symbol("t", positive=True)
+horizon = Symbol("horizon", positive=True)
+n_arms = Symbol("n_arms", positive=True)
+neighborhood = Symbol("neighborhood", positive=True)
+gap = Symbol("gap", positive=True)
+gap_min = Symbol("gap_min", positive=True)
+gap_max = Symbol("gap_max", positive=True)
+
+p = 1 + epsilon
+
+LATEX_NAMES = {
+    epsilon: r"\varepsilon",
+    horizon: "T",
+    n_arms: "K",
+    neighborhood: "|N|",
+    gap: r"\Delta_i",
+    gap_min: r"\Delta^{\min}",
+    gap_max: r"\Delta^{\max}",
+}
