@@ -1,0 +1,1 @@
+"""Bandits with a feedback graph: Gou, Yi and Zhang (2023), and the algorithms it compares."""

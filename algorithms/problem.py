@@ -1,0 +1,66 @@
+"""What a learner is told before it starts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import networkx as nx
+
+from ..estimators.errors import InputError
+from ..estimators.ranges import require_in_range
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """The arms, the feedback graph and the moment bound; never the rewards' laws.
+
+    `neighbors[i]` is the sorted list of the arms that pulling i reveals, i included. By default
+    an arm reveals only itself.
+    """
+
+    horizon: int
+    n_arms: int = 0
+    neighbors: Sequence[Sequence[int]] = field(default=(), repr=False)
+    dim: int = 0
+    epsilon: float = 1.0
+    v: float = 1.0
+    delta: float = 0.05
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_in_range(horizon=self.horizon, epsilon=self.epsilon, v=self.v, delta=self.delta)
+        object.__setattr__(self, "horizon", int(self.horizon))
+        if not self.neighbors:
+            object.__setattr__(self, "neighbors", [[arm] for arm in range(self.n_arms)])
+        if len(self.neighbors) != self.n_arms:
+            raise InputError(f"{self.n_arms} arms need as many lists of neighbors")
+        for arm, others in enumerate(self.neighbors):
+            if arm not in others or min(others) < 0 or max(others) >= self.n_arms:
+                raise InputError(
+                    f"the neighbors of arm {arm} must include it, and lie in 0..{self.n_arms - 1}"
+                )
+
+    @classmethod
+    def from_graph(cls, graph: nx.Graph, **settings: Any) -> "Problem":
+        """A problem with one arm for each node of a networkx graph; see `edges_of`."""
+        neighbors = neighborhoods(len(graph), edges_of(graph))
+        return cls(n_arms=len(graph), neighbors=neighbors, **settings)
+
+
+def edges_of(graph: nx.Graph) -> tuple[tuple[int, int], ...]:
+    """The edges between arms. Nodes 0..K-1 keep their numbers; others count in node order."""
+    if graph.is_directed():
+        raise InputError(
+            "the feedback graph is directed; pass graph.to_undirected() if it is meant"
+        )
+    nodes = sorted(graph) if set(graph) == set(range(len(graph))) else list(graph)
+    arm_of = {node: arm for arm, node in enumerate(nodes)}
+    return tuple((arm_of[a], arm_of[b]) for a, b in graph.edges() if a != b)
+
+
+def neighborhoods(n_arms: int, edges: Sequence[tuple[int, int]]) -> list[list[int]]:
+    found = [{arm} for arm in range(n_arms)]
+    for a, b in edges:
+        found[a].add(b)
+        found[b].add(a)
+    return [sorted(others) for others in found]

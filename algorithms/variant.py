@@ -1,0 +1,28 @@
+"""Named departures from an algorithm as this project reads it."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+from ..estimators.ranges import require_in_range
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Each algorithm says which of these it takes."""
+
+    multiplier: float = 1.0  # On the radius; 0 is greedy play.
+    delta: float | None = None  # Fixed, in place of the algorithm's schedule.
+    retruncate: bool = False  # Judge every sample again at the current δ_t.
+    side_observations: bool = True
+    keep_first_round: bool = False  # Read δ_1 = 1 as a threshold of infinity.
+    short_blocks: bool = False  # With n < k samples, take n blocks and do not wait.
+
+    def __post_init__(self) -> None:
+        require_in_range(multiplier=self.multiplier)
+        if self.delta is not None:
+            require_in_range(delta=self.delta)
+
+    def changes(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        values = asdict(self)
+        return {f.name: values[f.name] for f in fields(self) if values[f.name] != f.default}
