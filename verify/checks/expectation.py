@@ -1,0 +1,73 @@
+"""Estimates expected regret, with a valid lower limit, when rare openings matter."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ...algorithms.policy import Algorithm
+from ...algorithms.variant import Variant
+from ...estimators.arrays import Floats, Ints
+from ..instances.instance import Instance
+from ..instances.laws import Discrete
+from ..instances.tapes import is_constant
+from ..simulation import Run
+from ..stats import derive_seed, mean_lower_limit
+from ..trace import Trace
+
+
+class Expectation(NamedTuple):
+    mean: float
+    lower: float  # Equal to the mean if no run drew anything at random.
+    checkpoints: Ints
+    curves: Floats  # The mean, the lowest run and the highest run.
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Runs of one policy on one instance.
+
+    A lock-out can be too rare for a few seeds to meet, so the first sample of each arm in
+    `condition_on` is set to each of its values in turn, and weighted by its exact probability.
+    """
+
+    algorithm: Algorithm
+    instance: Instance
+    variant: Variant = field(default_factory=Variant)
+    runs: int = 16
+    condition_on: tuple[int, ...] = ()
+
+    def strata(self) -> list[tuple[float, dict[int, Sequence[float]]]]:
+        choices = []
+        for arm in self.condition_on:
+            law = self.instance.arms[arm]
+            assert isinstance(law, Discrete)
+            choices.append([(arm, value, chance) for value, chance in zip(*law.atoms, strict=True)])
+        return [
+            (math.prod(chance for *_, chance in opening), {a: [x] for a, x, _ in opening})
+            for opening in itertools.product(*choices)
+        ]
+
+    def tasks(self, seed: int) -> list[Run]:
+        runs = 1 if all(map(is_constant, self.instance.arms)) else self.runs
+        return [
+            Run(self.algorithm, self.instance, derive_seed(seed, stratum, run), self.variant, first)
+            for stratum, (_, first) in enumerate(self.strata())
+            for run in range(runs)
+        ]
+
+    def expectation(self, traces: Sequence[Trace], alpha: float) -> Expectation:
+        weights = np.array([weight for weight, _ in self.strata()])
+        curves = np.array([trace.curve for trace in traces])
+        strata = curves.reshape(len(weights), -1, curves.shape[1])
+        exact = np.array([trace.deterministic for trace in traces]).reshape(len(weights), -1)
+        lowers = [
+            finals[0] if known.all() else mean_lower_limit(finals, alpha / len(weights))
+            for finals, known in zip(strata[:, :, -1], exact, strict=True)
+        ]
+        summary = np.array([weights @ pick(strata, axis=1) for pick in (np.mean, np.min, np.max)])
+        lower = min(float(weights @ lowers), float(summary[0, -1]))
+        return Expectation(float(summary[0, -1]), lower, traces[0].checkpoints, summary)

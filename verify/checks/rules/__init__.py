@@ -1,0 +1,1 @@
+"""Per-round rules: what the stated formulas allow a policy to do, given its own history."""

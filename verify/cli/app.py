@@ -1,0 +1,22 @@
+"""The `banditcheck` program."""
+
+import typer
+
+from . import checking, running
+
+app = typer.Typer(
+    help="Hold heavy-tailed bandit theory against running code.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    checking.verify,
+    checking.claims,
+    checking.explain,
+    checking.bound,
+    running.simulate,
+    checking.replay,
+):
+    app.command()(command)

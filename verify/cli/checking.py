@@ -1,0 +1,113 @@
+"""The commands about claims."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options
+from .session import finish, numbers, plain_errors, print_json, progress_bar
+
+_DETAILED_UP_TO = 8
+
+
+@plain_errors()
+def verify(
+    claims: Annotated[
+        list[str] | None, Argument(metavar="[CLAIM|GLOB]...", help="By default, every claim.")
+    ] = None,
+    problem: options.OptionalProblem = None,
+    effort: options.Effort = "quick",
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Try to break claims, on their own cases or on your problem."""
+    from ..commands import verifying
+    from ..report.terminal import show_report
+
+    with progress_bar("Verifying") as progress:
+        report = verifying.verify(
+            *claims or (),
+            problem=problem,
+            effort=effort,
+            seed=seed,
+            jobs=jobs,
+            out=out,
+            progress=progress,
+        )
+    if json:
+        print_json(report.to_json())
+    else:
+        show_report(report, details=bool(problem) or len(report.verdicts) <= _DETAILED_UP_TO)
+    finish(report.ok, report.interrupted)
+
+
+@plain_errors()
+def claims(
+    patterns: Annotated[list[str] | None, Argument(metavar="[GLOB]...")] = None,
+    json: options.Json = False,
+) -> None:
+    """List the claims, and the verdict expected of each."""
+    from ..commands import catalog
+    from ..report.terminal import console, table
+    from ..verdict import FORMAT
+
+    headings = ("id", "expected", "title")
+    rows = [
+        (claim.id, claim.expected.value, claim.title) for claim in catalog.claims(*patterns or ())
+    ]
+    if json:
+        print_json(
+            {"format": FORMAT, "claims": [dict(zip(headings, row, strict=True)) for row in rows]}
+        )
+    else:
+        console().print(table(headings, rows))
+
+
+@plain_errors()
+def explain(claim: options.ClaimId, json: options.Json = False) -> None:
+    """Show what a claim says, how it is checked, and what that cannot show."""
+    from ..commands import catalog
+    from ..report.terminal import show_sections
+
+    explanation = catalog.explain(claim)
+    if json:
+        print_json(explanation.to_json())
+    else:
+        show_sections(f"{claim}: {explanation.claim.title}", explanation.sections())
+
+
+@plain_errors()
+def bound(
+    claim: options.ClaimId,
+    values: options.Values = None,
+    problem: options.OptionalProblem = None,
+    time_limit: Annotated[float, Option(min=0, help="Seconds for the search of covers.")] = 20.0,
+    json: options.Json = False,
+) -> None:
+    """Evaluate a radius or a regret bound, at epsilon, v, delta, n or horizon."""
+    from ..commands import bounding
+
+    result = bounding.bound(claim, problem, time_limit=time_limit, **numbers(values))
+    if json:
+        print_json(result.to_json())
+    else:
+        print(result)
+
+
+@plain_errors()
+def replay(
+    witness: Annotated[Path, Argument(metavar="WITNESS.json")], json: options.Json = False
+) -> None:
+    """Compute a stored refutation anew. Exits 0 if it reproduces."""
+    from ..commands import replaying
+
+    result = replaying.replay(witness)
+    if json:
+        print_json(result.to_json())
+    else:
+        print(f"{result.claim}: {'reproduced' if result.reproduced else 'NOT reproduced'}.")
+        print(result.summary)
+    finish(result.reproduced)

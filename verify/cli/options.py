@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+ClaimId = Annotated[str, Argument(metavar="CLAIM", help="An id from `banditcheck claims`.")]
+Values = Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...", show_default=False)]
+_PROBLEM = Option(metavar="FILE", help="A TOML problem file, or an example: doctor-visits, karate.")
+Problem = Annotated[str, _PROBLEM]
+OptionalProblem = Annotated[str | None, _PROBLEM]
+Effort = Annotated[str, Option(metavar="LEVEL", help="quick, standard or deep.")]
+Runs = Annotated[int, Option(help="Independent runs of each algorithm.")]
+Parameters = Annotated[
+    list[str] | None,
+    Option("--param", metavar="NAME=VALUE", help="A variant, such as multiplier=0.5. Repeatable."),
+]
+Seed = Annotated[int, Option(help="The same seed gives the same results.")]
+Jobs = Annotated[int | None, Option(help="Worker processes.", show_default="all cores")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="Keep results and plots in this folder.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]

@@ -1,0 +1,69 @@
+"""What surrounds every command: errors, warnings, progress and the exit status."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Bad input ends with one message and status 2; a warning is one line."""
+    from ...estimators.errors import InputError
+
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
+        try:
+            yield
+        except InputError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(BAD_INPUT) from None
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (*progress.Progress.get_default_columns(), progress.TimeElapsedColumn())
+    shown = sys.stderr.isatty()
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, disable=not shown
+    ) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def assignments(pairs: Sequence[str] | None) -> dict[str, str]:
+    from ...estimators.errors import InputError
+
+    found = {}
+    for pair in pairs or ():
+        name, equals, value = pair.partition("=")
+        if not (name and equals and value):
+            raise InputError(f"{pair!r} is not of the form NAME=VALUE")
+        found[name] = value
+    return found
+
+
+def numbers(pairs: Sequence[str] | None) -> dict[str, float]:
+    from ...estimators.ranges import require_in_range
+
+    texts = assignments(pairs)
+    require_in_range(**texts)
+    return {name: float(text) for name, text in texts.items()}
+
+
+def print_json(data: Any) -> None:
+    from ..files.text import as_json
+
+    sys.stdout.buffer.write(as_json(data).encode())
+
+
+def finish(ok: bool = True, interrupted: bool = False) -> None:
+    raise typer.Exit(INTERRUPTED if interrupted else 0 if ok else UNEXPECTED)

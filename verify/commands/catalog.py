@@ -1,0 +1,73 @@
+"""Finds claims by name, and explains them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ...estimators.errors import InputError, look_up, unknown
+from ..claim import Claim
+from ..papers import CLAIMS
+from ..verdict import FORMAT
+
+
+def claims(*patterns: str) -> list[Claim]:
+    """The claims with these ids or matching these globs; by default, all."""
+    return matching(patterns, CLAIMS) if patterns else list(CLAIMS.values())
+
+
+def matching(patterns: Sequence[str], known: Mapping[str, Claim]) -> list[Claim]:
+    chosen: dict[str, Claim] = {}
+    for pattern in patterns:
+        found = {name: claim for name, claim in known.items() if fnmatchcase(name, pattern)}
+        if not found:
+            raise InputError(unknown("claim", pattern, known))
+        chosen |= found
+    return list(chosen.values())
+
+
+def claim_named(claim: str | Claim) -> Claim:
+    return look_up("claim", claim, CLAIMS) if isinstance(claim, str) else claim
+
+
+@dataclass(frozen=True)
+class Explanation:
+    claim: Claim
+
+    def to_json(self) -> dict[str, Any]:
+        claim = self.claim
+        return {
+            "format": FORMAT,
+            "id": claim.id,
+            "title": claim.title,
+            "expected": claim.expected.value,
+            "statement": claim.statement,
+            "formula": str(claim.formula) if claim.formula else None,
+            "source": claim.formula.citation if claim.formula else None,
+            "assumptions": claim.assumptions,
+            "checks": {check.name: check.method for check in claim.checks},
+            "cannot_show": claim.cannot_show,
+        }
+
+    def sections(self, typeset: bool = False) -> dict[str, list[str]]:
+        claim, formula = self.claim, self.claim.formula
+        stated = [claim.statement]
+        if formula:
+            stated += [f"$${formula.latex()}$$" if typeset else str(formula), formula.citation]
+        return {
+            "Statement": list(filter(None, stated)),
+            "Assumptions": [claim.assumptions],
+            "How it is checked": [f"- {check.name}: {check.method}" for check in claim.checks],
+            "What that cannot show": [claim.cannot_show],
+            "Expected verdict": [claim.expected],
+        }
+
+    def _repr_markdown_(self) -> str:
+        sections = self.sections(typeset=True).items()
+        body = (f"**{heading}**\n\n" + "\n\n".join(lines) for heading, lines in sections)
+        return "\n\n".join([f"### {self.claim.id}: {self.claim.title}", *body])
+
+
+def explain(claim: str | Claim) -> Explanation:
+    """The statement, its assumptions, how it is checked, and what that cannot show."""
+    return Explanation(claim_named(claim))

@@ -1,0 +1,134 @@
+"""Runs algorithms on a problem."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...algorithms import ALGORITHMS
+from ...estimators.arrays import Floats, Ints
+from ...estimators.errors import InputError, look_up
+from ...estimators.ranges import require_in_range
+from .. import limits
+from ..engine import Engine, Progress
+from ..figure import Figure, Series
+from ..files.logs import write_log
+from ..files.text import PathLike, as_json, make_folder, write_text
+from ..report.plots import save_figures
+from ..simulation import Run
+from ..stats import derive_seed
+from ..trace import Trace
+from ..verdict import FORMAT
+from .problem import ProblemSource, as_instance
+
+
+@dataclass(frozen=True)
+class Runs:
+    """One algorithm's runs. `curves[run, j]` is the regret after round `rounds[j]`."""
+
+    algorithm: str
+    rounds: Ints
+    curves: Floats
+
+    @property
+    def regret(self) -> Floats:
+        return self.curves[:, -1]
+
+    def series(self) -> Series:
+        low, high = np.quantile(self.curves, (0.1, 0.9), axis=0)
+        return Series(self.algorithm, self.rounds, self.curves.mean(axis=0), low, high)
+
+
+@dataclass(frozen=True)
+class Simulation:
+    results: Sequence[Runs]
+    uniform_regret: float
+    seed: int
+    interrupted: bool = False
+
+    @property
+    def figure(self) -> Figure:
+        series = tuple(runs.series() for runs in self.results)
+        return Figure(
+            "Mean regret, and the middle 80% of runs", "round", "regret", series, False, False
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "seed": self.seed,
+            "interrupted": self.interrupted,
+            "uniform_regret": self.uniform_regret,
+            "results": [
+                {"algorithm": runs.algorithm, "regret": runs.regret.tolist()}
+                for runs in self.results
+            ],
+        }
+
+
+def simulate(
+    *algorithms: str,
+    problem: ProblemSource,
+    runs: int = 10,
+    parameters: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    log: PathLike | None = None,
+    out: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Run j of every algorithm meets the same rewards. After Ctrl-C, the finished runs are kept."""
+    require_in_range(runs=runs)
+    limits.require_within("runs", runs, limits.RUNS)
+    instance = as_instance(problem)
+    chosen = [look_up("algorithm", name, ALGORITHMS) for name in dict.fromkeys(algorithms)]
+    if not chosen:
+        raise InputError(f"name an algorithm: {', '.join(ALGORITHMS)}")
+    tasks = []
+    for algorithm in chosen:
+        instance.told(algorithm.moment)
+        variant = algorithm.variant(**parameters or {})
+        tasks += [Run(algorithm, instance, derive_seed(seed, run), variant) for run in range(runs)]
+    if log is not None:
+        _prepare_log(Path(log), len(chosen), runs * instance.most_observations)
+    folder = None if out is None else make_folder(out)
+    traces = finished_traces(tasks, Engine(jobs, progress))
+    results = [
+        runs_of(algorithm.name, done)
+        for algorithm in chosen
+        if (done := [trace for task, trace in traces if task.algorithm is algorithm])
+    ]
+    simulation = Simulation(results, instance.uniform_regret, seed, len(traces) < len(tasks))
+    if folder and results:
+        write_text(folder / "results.json", as_json(simulation.to_json()))
+        save_figures({"regret": simulation.figure}, folder, Engine(1))
+    if log is not None and not simulation.interrupted:
+        # Played again, one at a time, so that only one history is ever in memory.
+        histories = (replace(task, record=True)().history for task in tasks)
+        write_log(Path(log), filter(None, histories))
+    return simulation
+
+
+def finished_traces(tasks: Sequence[Run], engine: Engine) -> list[tuple[Run, Trace]]:
+    traces: dict[int, Trace] = {}
+    try:
+        traces.update(engine.as_finished(tasks))
+    except KeyboardInterrupt:
+        if not traces:
+            raise
+    return [(tasks[number], traces[number]) for number in sorted(traces)]
+
+
+def runs_of(label: str, traces: Sequence[Trace]) -> Runs:
+    return Runs(label, traces[0].checkpoints, np.array([trace.curve for trace in traces]))
+
+
+def _prepare_log(path: Path, algorithms: int, rows: int) -> None:
+    if algorithms > 1:
+        raise InputError("a log holds the runs of one algorithm; name only one")
+    limits.require_within("rows in the log", rows, limits.LOG_ROWS, "lower --runs or the horizon")
+    make_folder(path.parent)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; the log needs a file name")

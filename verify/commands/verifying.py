@@ -1,0 +1,114 @@
+"""Runs claims' checks."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...estimators.errors import look_up
+from ..checks.unmet import Unmet
+from ..claim import BUDGET_SHARES, FALSE_ALARM_BUDGET, Check, Claim, Context, Effort
+from ..engine import Engine, Progress
+from ..files.text import PathLike, make_folder
+from ..instances.instance import Instance
+from ..report.folder import save_report
+from ..report.results import Report
+from ..verdict import Finding, Status, Verdict
+from . import catalog
+from .problem import ProblemSource, as_instance
+
+
+def verify(
+    *claims: str | Claim,
+    problem: ProblemSource | None = None,
+    effort: str = "quick",
+    seed: int = 0,
+    jobs: int | None = None,
+    out: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Try to break these claims (ids or globs; by default, all), on their own cases or a problem.
+
+    After Ctrl-C it returns, and saves, the verdicts that had finished.
+    """
+    level, engine = effort_named(effort), Engine(jobs, progress)
+    instance = None if problem is None else as_instance(problem)
+    chosen = _choose(claims, instance)
+    folder = None if out is None else make_folder(out)
+    plan = [(claim, checks_of(claim, instance, level)) for claim in chosen]
+    finished: dict[str, Verdict] = {}
+    try:
+        for claim, findings in _findings(plan, Context(seed=seed, effort=level), engine):
+            finished[claim.id] = Verdict(claim.id, claim.expected, findings, instance is not None)
+    except KeyboardInterrupt:
+        pass
+    verdicts = [finished[claim.id] for claim in chosen if claim.id in finished]
+    report = Report(verdicts, seed, level.value, interrupted=len(verdicts) < len(chosen))
+    return save_report(report, folder, instance, Engine(jobs)) if folder else report
+
+
+def effort_named(name: str) -> Effort:
+    return look_up("effort", name, {effort.value: effort for effort in Effort})
+
+
+def _choose(wanted: Sequence[str | Claim], instance: Instance | None) -> list[Claim]:
+    """Under a problem, a glob takes only the claims that speak of it."""
+    chosen: dict[str, Claim] = {}
+    for item in wanted or ("*",):
+        found = catalog.claims(item) if isinstance(item, str) else [item]
+        if instance is not None:
+            found = [claim for claim in found if claim.on_problem] or found
+        chosen |= {claim.id: claim for claim in found}
+    return list(chosen.values())
+
+
+def checks_of(claim: Claim, instance: Instance | None, effort: Effort) -> Sequence[Check]:
+    if instance is not None:
+        if claim.on_problem is None:
+            return [Unmet(name="problem", reason="It is checked on its own cases, not a problem.")]
+        return claim.on_problem(instance, effort)
+    within = [check for check in claim.checks if check.effort.scale <= effort.scale]
+    least = min((check.effort for check in claim.checks), key=lambda level: level.scale)
+    return within or [
+        Unmet(name="effort", reason=f"It needs --effort {least}.", status=Status.SKIPPED)
+    ]
+
+
+@dataclass
+class _Job:
+    claim: Claim
+    check: Check
+    context: Context
+    first: int  # The number of its first task.
+    count: int
+    results: dict[int, Any] = field(default_factory=dict)
+
+
+def _findings(
+    plan: Sequence[tuple[Claim, Sequence[Check]]], base: Context, engine: Engine
+) -> Iterator[tuple[Claim, dict[str, Finding]]]:
+    """Each claim, as soon as the last of its tasks is done."""
+    shares = max(BUDGET_SHARES, sum(len(checks) for _, checks in plan))
+    tasks: list[Any] = []
+    owners: list[_Job] = []
+    for claim, checks in plan:
+        for check in checks:
+            context = replace(
+                base, claim=claim.id, check=check.name, alpha=FALSE_ALARM_BUDGET / shares
+            )
+            own = check.tasks(context)
+            owners += [_Job(claim, check, context, len(tasks), len(own))] * len(own)
+            tasks += own
+    names = {claim.id: [check.name for check in checks] for claim, checks in plan}
+    found: dict[str, dict[str, Finding]] = {claim.id: {} for claim, _ in plan}
+    with closing(engine.as_finished(tasks)) as results:
+        for number, result in results:
+            job = owners[number]
+            job.results[number] = result
+            if len(job.results) < job.count:
+                continue
+            ordered = [job.results.pop(job.first + place) for place in range(job.count)]
+            findings = found[job.claim.id]
+            findings[job.check.name] = job.check.conclude(job.context, ordered)
+            if len(findings) == len(names[job.claim.id]):
+                yield job.claim, {name: findings[name] for name in names[job.claim.id]}

@@ -1,0 +1,73 @@
+"""Whole files: read within a size limit, and written atomically."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+import pydantic_core
+
+from ...estimators.errors import InputError
+from .. import limits
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    try:
+        limits.require_within(f"bytes in {path}", path.stat().st_size, limit)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
+    """The text, with every line ending as a newline."""
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(
+        read_bytes(path, limit), cp_isolation=encodings, threshold=1.0
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"{path} is not plain text; save it as UTF-8 text, such as CSV")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def make_folder(folder: PathLike) -> Path:
+    """Call it before long work, so that a bad path does not cost the results."""
+    path = Path(folder)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}") from None
+    if not os.access(path, os.W_OK):
+        raise InputError(f"cannot write in the folder {path}")
+    return path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes this one's place only once it is whole."""
+    draft = make_folder(path.parent) / f".{os.getpid()}.{path.name}"
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def as_json(data: Any) -> str:
+    """JSON in which a float is finite or null."""
+    encoded = pydantic_core.to_json(
+        data, indent=2, inf_nan_mode="null", fallback=lambda value: np.asarray(value).tolist()
+    )
+    return encoded.decode() + "\n"

@@ -1,0 +1,51 @@
+"""The base of everything that is read from or written to a file."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from ...estimators.errors import InputError, unknown
+
+
+class Model(BaseModel):
+    """Immutable, with finite numbers and no unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, serialize_by_alias=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data if isinstance(data, dict) else ():
+            if key not in known:
+                raise ValueError(unknown("key", key, known))
+        return data
+
+    @classmethod
+    def parse(cls, data: Mapping[str, Any]) -> Self:
+        """Validate, with one plain message for the first fault."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise InputError(first_fault(error)) from None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def changed(self, **changes: Any) -> Self:
+        fields = type(self).model_fields
+        given = {fields[name].alias or name: getattr(self, name) for name in self.model_fields_set}
+        return self.parse(given | changes)
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
+    place = path.removeprefix(".")
+    if fault["type"] == "missing":
+        return f"{place} is missing"
+    cause = fault.get("ctx", {}).get("error") or f"{fault['msg']}, not {fault['input']!r:.60}"
+    return f"{place}: {cause}" if place else str(cause)

@@ -1,0 +1,18 @@
+"""The sizes past which a job is refused before it starts."""
+
+from ..estimators.errors import InputError
+
+ARMS = 10_000
+EDGES = 2_000_000
+HORIZON = 10**18
+STEPPED_ROUNDS = 10**11
+RUNS = 100_000
+FILE_BYTES = 200 * 2**20
+RUN_BYTES = 4 * 2**30
+LOG_ROWS = 20_000_000
+
+
+def require_within(what: str, size: float, limit: float, advice: str = "") -> None:
+    if size > limit:
+        ending = f"; {advice}" if advice else ""
+        raise InputError(f"{what}: {size:,.0f} is above the limit of {limit:,.0f}{ending}")

@@ -1,0 +1,54 @@
+"""Instances on which the regret bounds say something. On the paper's own, they are vacuous."""
+
+from itertools import combinations
+
+from ...instances.instance import Instance
+from ...instances.laws import Constant, Law, Pareto, StudentT, two_point
+
+
+def constants(*values: float) -> tuple[Constant, ...]:
+    return tuple(Constant(value=value) for value in values)
+
+
+def best_beside_clique(best: Law, other: Law, size: int, **settings: float) -> Instance:
+    """A clique of equal arms, and after them an isolated best arm."""
+    edges = tuple(combinations(range(size), 2))
+    return Instance.parse({"arms": (*[other] * size, best), "edges": edges, **settings})
+
+
+CLIQUE = best_beside_clique(
+    two_point(3, 0.02, 0.9), two_point(-3, 0.02, -0.9), 24, epsilon=1, horizon=20_000
+)
+CLIQUE_FOR_MEDIANS = best_beside_clique(
+    two_point(12, 0.02, 4.857), two_point(-7, 0.02, 0.143), 12, epsilon=1, horizon=20_000
+)
+# Greedy play never leaves the first arm, since the second one's first samples are truncated.
+ZERO_AND_ONE = Instance(arms=constants(0, 1), epsilon=1, horizon=100_000)
+# Two triangles that share an arm, a pendant and the best arm; the variance is infinite.
+PARETO_TRIANGLES = Instance(
+    arms=tuple(
+        Pareto(shape=1.8, scale=0.05, mean=mean) for mean in (-1, -0.9, -0.95, -0.8, -0.85, -0.5, 1)
+    ),
+    edges=((0, 1), (1, 2), (0, 2), (2, 3), (3, 4), (2, 4), (4, 5)),
+    epsilon=0.5,
+    horizon=150_000,
+)
+# The best arm's usual value is below the other's, so the median of single samples misleads.
+SKEWED = Instance(arms=(two_point(3, 1 / 3), Constant(value=0.1)), epsilon=1, horizon=200_000)
+FAR_APART = Instance(arms=constants(0, 100), epsilon=1, v=1, horizon=10_000)
+# One bad first sample, if it is kept, hides the best arm for good.
+LOCK_OUT = Instance(
+    arms=(two_point(-22, 1 / 200, 0.6), Constant(value=-1)), epsilon=0.5, v=1, horizon=5_000_000
+)
+LOCK_OUT_FOR_MEDIANS = Instance(
+    arms=(two_point(-25.705, 1 / 160, 40.413), Constant(value=0)), epsilon=0.1, v=1, horizon=4000
+)
+# Uneven degrees, inexact constants, and rewards of both signs on both sides of the thresholds.
+UNEVEN = Instance(
+    arms=tuple(
+        StudentT(df=1.9, scale=0.37, mean=mean) for mean in (0.3, -0.7, 0.9, 0.1, 0.8, -0.2)
+    ),
+    edges=((0, 1), (0, 2), (0, 3), (1, 3), (3, 4)),
+    epsilon=0.7,
+    horizon=20_000,
+)

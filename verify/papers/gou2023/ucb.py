@@ -1,0 +1,246 @@
+"""Theorems 1-3, and the special cases of Theorem 1."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ....algorithms.graphical import ucb_bounds as stated
+from ....algorithms.graphical.ucb import run_tem, rune_mom, rune_tem
+from ....algorithms.policy import Algorithm
+from ....algorithms.statements import CoverBound, Index
+from ....algorithms.variant import Variant
+from ....estimators.symbols import epsilon, gap, gap_max, gap_min
+from ...checks.algebra import Identity
+from ...checks.conduct import Conduct
+from ...checks.expectation import Experiment
+from ...checks.regret import Regret, regret_on
+from ...checks.rules.index import IndexRule
+from ...checks.unmet import Unmet
+from ...claim import Check, Claim, Effort
+from ...instances.instance import Instance
+from ...verdict import Status
+from . import instances
+
+RAW = "Independent rewards with E|X|^(1+ε) ≤ v on every arm, and an undirected graph."
+CENTRAL = "Independent rewards with E|X-μ|^(1+ε) ≤ v on every arm, and an undirected graph."
+_FEW_INSTANCES = (
+    "It covers a few instances and horizons. The bound would pass a radius that is too small; "
+    "only the per-round rule catches that."
+)
+_ON_ARRIVAL = (
+    " Proposition 1 covers only re-truncation. With truncation on arrival, side observations may "
+    "hide the best arm until horizons far beyond any simulation; no check here can see that."
+)
+_GREEDY, _BLIND = "greedy play", "ignoring side observations"
+
+
+def _conduct(algorithm: Algorithm, index: Index, variant: Variant, name: str) -> Conduct:
+    controls: dict[str, dict[str, object]] = {
+        _GREEDY: {"multiplier": 0.0},
+        "a fixed δ": {"delta": 1e-4},
+        _BLIND: {"side_observations": False},
+    }
+    if index.threshold:
+        controls["the other truncation"] = {"retruncate": not variant.retruncate}
+    return Conduct(
+        name=name,
+        algorithm=algorithm,
+        rule=IndexRule(index),
+        instance=instances.UNEVEN,
+        variant=variant,
+        controls=controls,
+    )
+
+
+def on_problem(
+    algorithm: Algorithm, index: Index, bound: CoverBound, instance: Instance, effort: Effort
+) -> Sequence[Check]:
+    regret = regret_on(Experiment(algorithm, instance, runs=2), bound, effort)
+    if isinstance(regret, Unmet) and regret.status == Status.NOT_APPLICABLE:
+        return [regret]
+    rounds = min(instance.horizon, 20_000, 2_000_000 // instance.n_arms)
+    conduct = Conduct(
+        name="problem-rule",
+        algorithm=algorithm,
+        rule=IndexRule(index),
+        instance=instance.changed(horizon=rounds),
+        controls={_GREEDY: {"multiplier": 0.0}},
+    )
+    return [regret, conduct]
+
+
+def _truncating(algorithm: Algorithm, index: Index, bound: CoverBound) -> tuple[Check, ...]:
+    checks: list[Check] = []
+    for suffix, variant in (("", Variant()), ("-retruncated", Variant(retruncate=True))):
+        case = partial(Experiment, algorithm, variant=variant)
+        wrong = partial(replace, variant)
+        checks += [
+            Regret(
+                name=f"clique{suffix}",
+                experiment=case(instances.CLIQUE),
+                bound=bound,
+                about="a clique of 24 beside the best arm",
+                controls={_BLIND: wrong(side_observations=False)},
+            ),
+            Regret(
+                name=f"constants{suffix}",
+                experiment=case(instances.ZERO_AND_ONE),
+                bound=bound,
+                about="constant arms 0 and 1",
+                controls={
+                    _GREEDY: wrong(multiplier=0.0),
+                    "the radius tripled": wrong(multiplier=3.0),
+                },
+            ),
+            Regret(
+                name=f"pareto{suffix}",
+                experiment=case(instances.PARETO_TRIANGLES, runs=6),
+                bound=bound,
+                about="Pareto arms on two triangles",
+            ),
+            Regret(
+                name=f"lock-out{suffix}",
+                experiment=case(instances.LOCK_OUT, runs=1, condition_on=(0,)),
+                bound=bound,
+                about="a best arm with a rare loss",
+                controls={}
+                if variant.retruncate
+                else {"keeping round 1": wrong(keep_first_round=True)},
+            ),
+            _conduct(algorithm, index, variant, f"rule{suffix}"),
+        ]
+    return tuple(checks)
+
+
+THEOREM_1 = Claim(
+    id="gou2023.thm1",
+    title="Regret of RUN-TEM",
+    statement="With δ = max(t, 2)^-4, the expected regret of RUN-TEM is at most this.",
+    formula=stated.THEOREM_1,
+    moment="raw",
+    assumptions=RAW,
+    cannot_show=_FEW_INSTANCES + _ON_ARRIVAL,
+    checks=_truncating(run_tem, stated.RUN_TEM_INDEX, stated.THEOREM_1),
+    on_problem=partial(on_problem, run_tem, stated.RUN_TEM_INDEX, stated.THEOREM_1),
+)
+THEOREM_2 = Claim(
+    id="gou2023.thm2",
+    title="Regret of RUNE-TEM",
+    statement="With δ = max(t, 2)^-4, the expected regret of RUNE-TEM is at most this.",
+    formula=stated.THEOREM_2,
+    moment="raw",
+    assumptions=RAW,
+    cannot_show=_FEW_INSTANCES + _ON_ARRIVAL,
+    checks=_truncating(rune_tem, stated.RUNE_TEM_INDEX, stated.THEOREM_2),
+    on_problem=partial(on_problem, rune_tem, stated.RUNE_TEM_INDEX, stated.THEOREM_2),
+)
+THEOREM_3 = Claim(
+    id="gou2023.thm3",
+    title="Regret of RUNE-MoM",
+    statement=(
+        "With δ = max(t, 2)^-4, and an infinite index while an arm has fewer observations than "
+        "blocks, the expected regret of RUNE-MoM is at most this. The floor of 32 is our repair."
+    ),
+    formula=stated.THEOREM_3,
+    moment="central",
+    assumptions=CENTRAL,
+    cannot_show=_FEW_INSTANCES,
+    on_problem=partial(on_problem, rune_mom, stated.RUNE_MOM_INDEX, stated.THEOREM_3),
+    checks=(
+        Regret(
+            name="clique",
+            experiment=Experiment(rune_mom, instances.CLIQUE_FOR_MEDIANS),
+            bound=stated.THEOREM_3,
+            about="a clique of 12 beside the best arm",
+            controls={_BLIND: Variant(side_observations=False)},
+        ),
+        Regret(
+            name="skewed",
+            experiment=Experiment(rune_mom, instances.SKEWED),
+            bound=stated.THEOREM_3,
+            about="a skewed best arm",
+            controls={_GREEDY: Variant(multiplier=0.0)},
+        ),
+        Regret(
+            name="far-apart",
+            experiment=Experiment(rune_mom, instances.FAR_APART),
+            bound=stated.THEOREM_3,
+            about="constant arms 100 apart",
+        ),
+        Regret(
+            name="lock-out",
+            experiment=Experiment(rune_mom, instances.LOCK_OUT_FOR_MEDIANS, condition_on=(0,)),
+            bound=stated.THEOREM_3,
+            about="a best arm with a rare loss",
+        ),
+        _conduct(rune_mom, stated.RUNE_MOM_INDEX, Variant(), "rule"),
+    ),
+)
+
+_ALGEBRA_ONLY = "It is algebra on Theorem 1's bound, and says nothing of whether that bound holds."
+_alone = stated.THEOREM_1.per_clique.subs({gap_min: gap, gap_max: gap}) + stated.THEOREM_1.per_arm
+
+
+def _special_case(
+    name: str, title: str, statement: str, formula: CoverBound, check: Identity
+) -> Claim:
+    return Claim(
+        id=f"gou2023.{name}",
+        title=title,
+        statement=statement,
+        formula=formula,
+        moment="raw",
+        assumptions=RAW,
+        cannot_show=_ALGEBRA_ONLY,
+        expected=Status.PROVED,
+        checks=(check,),
+    )
+
+
+CLAIMS = (
+    THEOREM_1,
+    THEOREM_2,
+    THEOREM_3,
+    _special_case(
+        "eq11",
+        "Theorem 1 with every arm its own clique",
+        "With the trivial cover, Theorem 1's bound is this.",
+        stated.EQUATION_11,
+        Identity(
+            name="identity",
+            left=_alone,
+            right=stated.EQUATION_11.per_arm,
+            meaning="a one-arm clique's share of equation 10 is that of equation 11",
+            controls={"the gap squared": stated.EQUATION_11.per_arm.subs(gap, gap**2)},
+        ),
+    ),
+    _special_case(
+        "eq12",
+        "Theorem 1 on a complete graph",
+        "With one clique that holds every arm, Theorem 1's bound is this.",
+        stated.EQUATION_12,
+        Identity(
+            name="identity",
+            left=stated.THEOREM_1.per_clique + stated.THEOREM_1.per_arm,
+            right=stated.EQUATION_12.per_clique + stated.EQUATION_12.per_arm,
+            meaning="one clique's share of equation 10 is equation 12",
+            controls={
+                "the smallest gap on top": stated.EQUATION_12.per_clique.subs(gap_max, gap_min)
+                + stated.EQUATION_12.per_arm
+            },
+        ),
+    ),
+    _special_case(
+        "eq13",
+        "Theorem 1 with finite variances",
+        "At ε = 1, Theorem 1's bound is this, with 10v where the text has √(10v).",
+        stated.EQUATION_13,
+        Identity(
+            name="identity",
+            left=stated.THEOREM_1.per_clique.subs(epsilon, 1),
+            right=stated.EQUATION_13.per_clique,
+            meaning="equation 10 at ε = 1 is the repaired equation 13",
+            controls={"the printed √(10v)": stated.EQUATION_13_AS_PRINTED.per_clique},
+        ),
+    ),
+)

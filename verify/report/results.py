@@ -1,0 +1,82 @@
+"""The verdicts of one command, and their JSON form."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ...estimators.errors import look_up
+from ..verdict import FORMAT, Finding, Verdict
+
+
+@dataclass(frozen=True)
+class Report:
+    """Iterate over its verdicts, or look one up by its id."""
+
+    verdicts: Sequence[Verdict]
+    seed: int = 0
+    effort: str = "quick"
+    interrupted: bool = False
+    witnesses: Mapping[str, Path] = field(default_factory=dict)
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self.verdicts)
+
+    def __getitem__(self, claim: str) -> Verdict:
+        return look_up("result", claim, {verdict.id: verdict for verdict in self})
+
+    @property
+    def ok(self) -> bool:
+        """Whether it ran to the end, and every verdict is as expected."""
+        return not self.interrupted and all(verdict.as_expected for verdict in self)
+
+    @property
+    def headline(self) -> str:
+        counts = Counter(verdict.status for verdict in self)
+        tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
+        surprises = sum(not verdict.as_expected for verdict in self)
+        ending = f"{surprises} not as expected" if surprises else "All as expected"
+        if self.interrupted:
+            ending = "Interrupted: these are the results that had finished"
+        return f"{tally or 'No results'}. {ending}."
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "version": version("banditcheck"),
+            "seed": self.seed,
+            "effort": self.effort,
+            "interrupted": self.interrupted,
+            "results": [self._result(verdict) for verdict in self],
+        }
+
+    def _result(self, verdict: Verdict) -> dict[str, Any]:
+        controls, witness = verdict.controls, self.witnesses.get(verdict.id)
+        return {
+            "id": verdict.id,
+            "verdict": verdict.status.value,
+            "expected": verdict.expected.value,
+            "as_expected": verdict.as_expected,
+            "tightness": verdict.tightness,
+            "controls": {"refuted": sum(bool(c.refuted) for c in controls), "total": len(controls)},
+            "power": [asdict(power) for power in verdict.power],
+            "witness": str(witness) if witness else None,
+            "summary": verdict.summary,
+            "checks": [_check(name, finding) for name, finding in verdict.findings.items()],
+        }
+
+    def __str__(self) -> str:
+        return "\n".join([*map(str, self), self.headline])
+
+
+def _check(name: str, finding: Finding) -> dict[str, Any]:
+    return {
+        "name": name,
+        "verdict": finding.standing.value,
+        "tightness": finding.tightness,
+        "summary": finding.summary,
+        "controls": [asdict(control) for control in finding.controls],
+        "evidence": dict(finding.evidence),
+    }

@@ -1,0 +1,70 @@
+"""Tables for the terminal. Text is never read as markup."""
+
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..verdict import Status, Verdict
+from .results import Report
+
+
+def console() -> Console:
+    screen = Console(markup=False, highlight=False, emoji=False)
+    if not screen.is_terminal:
+        screen.width = 100
+    return screen
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, heading in enumerate(headings):
+        grid.add_column(heading, no_wrap=place == 0, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+    return grid
+
+
+def show_report(report: Report, details: bool) -> None:
+    """The table, then the reasons for each surprise, or with `details` for each result."""
+    screen = console()
+    screen.print(table(("claim", "verdict", "tightness", "controls", "power"), map(_row, report)))
+    for verdict in report:
+        if details or not verdict.as_expected:
+            screen.print(Text(f"\n{verdict.id}", "bold"))
+            _indented(screen, verdict.summary)
+            if witness := report.witnesses.get(verdict.id):
+                screen.print(f"  Witness: {witness}", soft_wrap=True)
+    screen.print(f"\n{report.headline}")
+
+
+def show_sections(title: str, sections: Mapping[str, Sequence[str]]) -> None:
+    screen = console()
+    screen.print(Text(title, "bold"))
+    for heading, lines in sections.items():
+        screen.print(Text(f"\n{heading}", "bold"))
+        for line in lines:
+            _indented(screen, line)
+
+
+def _indented(screen: Console, text: str) -> None:
+    screen.print(textwrap.indent(textwrap.fill(text, min(screen.width, 100) - 2), "  "))
+
+
+def _row(verdict: Verdict) -> tuple[str | Text, ...]:
+    status = Text(verdict.status, "green" if verdict.status == verdict.expected else "yellow")
+    if not verdict.as_expected:
+        status = Text(f"{verdict.status} (!)", "bold red")
+    elif verdict.status == verdict.expected == Status.REFUTED:
+        status.append(" (known)")
+    controls = verdict.controls
+    return (
+        verdict.id,
+        status,
+        "" if verdict.tightness is None else f"{round(verdict.tightness, 4):.4g}",
+        f"{sum(control.refuted for control in controls)}/{len(controls)}" if controls else "",
+        str(verdict.power[0]) if verdict.power else "",
+    )

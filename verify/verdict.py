@@ -1,0 +1,127 @@
+"""What checks find, and the verdict that follows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from .figure import Figure
+
+FORMAT = 1
+
+
+class Status(StrEnum):
+    """In order of precedence: a claim takes the first status that any of its checks has."""
+
+    REFUTED = "refuted"
+    NOT_APPLICABLE = "not-applicable"
+    VACUOUS = "vacuous"
+    INCONCLUSIVE = "inconclusive"
+    SKIPPED = "skipped"
+    PROVED = "proved"
+    SUPPORTED = "supported"
+
+
+@dataclass(frozen=True)
+class Control:
+    """Something wrong, which a check must refute to count."""
+
+    name: str
+    refuted: bool
+    ratio: float | None = None  # Its tightness.
+
+
+@dataclass(frozen=True)
+class Power:
+    """The check refutes `constant` times `factor`; no factor that it tried is nearer to 1."""
+
+    constant: str
+    factor: float
+
+    def __str__(self) -> str:
+        digits = 10 if abs(self.factor - 1) < 0.005 else 3
+        return f"{self.constant} ×{self.factor:.{digits}g}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The result of one check."""
+
+    status: Status
+    summary: str
+    tightness: float | None = None
+    controls: Sequence[Control] = ()
+    power: Sequence[Power] = ()
+    case: Mapping[str, Any] | None = None  # The input that violates the claim.
+    evidence: Mapping[str, Any] = field(default_factory=dict)
+    figures: Sequence[Figure] = field(default=(), repr=False)
+
+    @property
+    def standing(self) -> Status:
+        """The status, except that a pass counts only if there are controls and all were refuted."""
+        caught = bool(self.controls) and all(control.refuted for control in self.controls)
+        if self.status in (Status.SUPPORTED, Status.PROVED) and not caught:
+            return Status.INCONCLUSIVE
+        return self.status
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The result of one claim: what its checks found, by name."""
+
+    id: str
+    expected: Status
+    findings: Mapping[str, Finding]
+    on_problem: bool = False
+
+    @property
+    def status(self) -> Status:
+        found = {finding.standing for finding in self.findings.values()}
+        return next(status for status in Status if status in found)
+
+    @property
+    def as_expected(self) -> bool:
+        if self.on_problem and self.status != Status.REFUTED:
+            return True
+        return self.status in (self.expected, Status.SKIPPED)
+
+    @property
+    def tightness(self) -> float | None:
+        """The closest approach to the limit, as a ratio where 1 is the limit."""
+        ratios = (finding.tightness for finding in self.findings.values())
+        return max((ratio for ratio in ratios if ratio is not None), default=None)
+
+    @property
+    def controls(self) -> list[Control]:
+        return [control for finding in self.findings.values() for control in finding.controls]
+
+    @property
+    def power(self) -> list[Power]:
+        """For each constant, the smallest perturbation that any check refuted, smallest first."""
+        found = [power for finding in self.findings.values() for power in finding.power]
+        nearest: dict[str, Power] = {}
+        for power in sorted(found, key=lambda power: abs(power.factor - 1)):
+            nearest.setdefault(power.constant, power)
+        return list(nearest.values())
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [figure for finding in self.findings.values() for figure in finding.figures]
+
+    @property
+    def decisive(self) -> str:
+        """The name of the check that sets the status; of several, the one that came closest."""
+        status = self.status
+        names = [name for name, finding in self.findings.items() if finding.standing == status]
+        return max(names, key=lambda name: self.findings[name].tightness or 0.0)
+
+    @property
+    def summary(self) -> str:
+        finding = self.findings[self.decisive]
+        if finding.standing == finding.status:
+            return finding.summary
+        survivors = ", ".join(control.name for control in finding.controls if not control.refuted)
+        return f"{finding.summary} But a control survived: {survivors or 'there is none'}."
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.status}. {self.summary}"
