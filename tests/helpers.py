@@ -1,0 +1,47 @@
+import networkx as nx
+import numpy as np
+from hypothesis import strategies as st
+
+from banditcheck.algorithms import ALGORITHMS
+from banditcheck.verify import Constant, Instance, StudentT
+from banditcheck.verify.instances.tapes import Tapes
+from banditcheck.verify.simulation import Run
+
+
+def graphs(most=7, least=1):
+    return st.builds(
+        nx.gnp_random_graph, st.integers(least, most), st.floats(0, 1), st.integers(0, 999)
+    )
+
+
+def noisy_instance(seed, n_arms=5, density=0.4, horizon=1500, epsilon=0.6, scale=0.4):
+    means = np.random.default_rng(seed).uniform(-2, 2, n_arms)
+    laws = [StudentT(df=2.2, scale=scale, mean=mean) for mean in means]
+    graph = nx.gnp_random_graph(n_arms, density, seed)
+    return Instance.from_graph(graph, laws, epsilon=epsilon, horizon=horizon)
+
+
+def constant_instance(values, edges=(), **settings):
+    return Instance(arms=[Constant(value=x) for x in values], edges=edges, **settings)
+
+
+def tapes_of(instance, seed):
+    tapes = Tapes(instance.arms, seed, {}, width=0)
+    return [tapes.draw(arm, instance.horizon).tolist() for arm in range(instance.n_arms)]
+
+
+def compiled_choices(name, instance, seed, **parameters):
+    algorithm = ALGORITHMS[name]
+    run = Run(algorithm, instance, seed, algorithm.variant(**parameters), record=True)
+    return run().history.choices.tolist()
+
+
+def stepped_choices(policy, instance, seed):
+    tapes, choices = list(map(iter, tapes_of(instance, seed))), []
+    for _ in range(instance.horizon):
+        choices.append(arm := policy.select())
+        for other in instance.neighbors[arm]:
+            if other != arm:
+                policy.observe_neighbor(other, next(tapes[other]))
+        policy.observe(arm, next(tapes[arm]))
+    return choices

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from scipy import stats as scipy_stats
+
+from banditcheck.verify import stats
+
+
+@pytest.mark.parametrize("hits", [0, 3, 50])
+def test_binomial_limits_are_clopper_and_pearsons(hits):
+    expected = scipy_stats.binomtest(hits, 50).proportion_ci(0.98, "exact")
+    assert stats.binomial_limits(hits, 50, 0.01)[1:] == pytest.approx(tuple(expected))
+
+
+def test_quantile_limits_fail_no_more_often_than_alpha():
+    draws = np.random.default_rng(0).random((2000, 200))
+    _, low, high = np.array([stats.quantile_limits(row, 0.1, 0.05) for row in draws]).T
+    assert 0.01 < np.mean(low > 0.9) < 0.06
+    assert 0.01 < np.mean(high < 0.9) < 0.06
+
+
+def test_the_lower_limit_of_a_mean_holds_for_a_rare_huge_value():
+    draws = 20.0 * (np.random.default_rng(0).random((500, 40)) < 0.05)
+    assert np.mean([stats.mean_lower_limit(row, 0.05) > 1 for row in draws]) <= 0.05
+    assert 0.8 < stats.mean_lower_limit(np.ones(100), 1e-5) < 1e-5**0.01
