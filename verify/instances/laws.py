@@ -109,7 +109,7 @@ class Discrete(Law):
         if len(values) == 1:
             return np.full(size, values[0])
         if len(values) == 2:  # The same draws as below, in a third of the time.
-            return np.where(rng.random(size) < steps[0], values[0], values[1])
+            return np.asarray(np.where(rng.random(size) < steps[0], values[0], values[1]))
         return np.asarray(values[np.searchsorted(steps, rng.random(size), side="right")])
 
     def __eq__(self, other: object) -> bool:

@@ -1,0 +1,49 @@
+"""The instances that the benchmarks share, and a plain numpy loop to compare with."""
+
+import tracemalloc
+
+import networkx as nx
+import numpy as np
+from timing import Work
+
+from banditcheck.algorithms import ALGORITHMS
+from banditcheck.verify import Instance, Pareto
+from banditcheck.verify.simulation import Run
+
+
+def pareto_arms(horizon: int, n_arms: int = 30, density: float = 0.0) -> Instance:
+    """The laws of Gou et al. (2023), Section 4, on a random graph."""
+    laws = [Pareto(shape=1.4, mean=mean) for mean in np.linspace(0.05, 1, n_arms)]
+    graph = nx.gnp_random_graph(n_arms, density, seed=0)
+    return Instance.from_graph(graph, laws, epsilon=0.3, horizon=horizon)
+
+
+def compiled(algorithm: str, instance: Instance) -> Work:
+    return Work(Run(ALGORITHMS[algorithm], instance, seed=0), instance.horizon)
+
+
+def peak_bytes(work: Work) -> int:
+    work.run()
+    tracemalloc.start()
+    work.run()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def numpy_rune_tem(instance: Instance) -> Work:
+    """RUNE-TEM without edges, with the indices as one array and the rewards drawn beforehand."""
+    epsilon, v, p = instance.epsilon, instance.moment_bound("raw"), 1 + instance.epsilon
+    rng = np.random.default_rng(0)
+    rewards = np.array([law.draw(rng, instance.horizon) for law in instance.arms])
+
+    def run() -> None:
+        counts, totals = np.full(instance.n_arms, 1e-300), np.zeros(instance.n_arms)
+        for t in range(1, instance.horizon + 1):
+            level = 4 * np.log(max(t, 2))
+            arm = np.argmax(totals / counts + 5 * v ** (1 / p) * (level / counts) ** (epsilon / p))
+            counts[arm] += 1
+            if abs(rewards[arm, t - 1]) <= (v * counts[arm] / level) ** (1 / p):
+                totals[arm] += rewards[arm, t - 1]
+
+    return Work(run, instance.horizon)
