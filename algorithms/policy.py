@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from typing import Any, Literal, Protocol
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -11,6 +11,8 @@ from ..estimators.catalog import Moment
 from ..estimators.errors import InputError, unknown
 from .problem import Problem
 from .variant import Variant
+
+Kind = Literal["arms", "graph", "lipschitz"]
 
 
 class Policy(Protocol):
@@ -24,39 +26,49 @@ class Policy(Protocol):
 
 
 class PolicyKernel(Policy, Protocol):
-    """A policy that also runs compiled."""
+    """The part of a policy that runs in every round, and so is compiled."""
 
-    def is_full(self) -> bool:
-        """Whether it must be replaced by `grown()` before the next round."""
+    def is_waiting(self) -> bool:
+        """Whether its learner must `renew` it before the next round."""
 
-    def grown(self) -> Self: ...
+
+class Learner(Protocol):
+    """A kernel, and the rare work that is left to Python, such as planning an epoch."""
+
+    @property
+    def kernel(self) -> PolicyKernel: ...
+
+    def renew(self) -> None: ...
 
 
 class SteppedPolicy:
-    """Runs a kernel under Python, checking what it is given."""
+    """Runs a learner under Python, checking what it is given."""
 
-    def __init__(self, kernel: PolicyKernel, n_arms: int) -> None:
-        self._kernel = kernel
+    def __init__(self, learner: Learner, n_arms: int) -> None:
+        self._learner = learner
         self._n_arms = n_arms
 
     def select(self) -> int:
-        return int(self._kernel.select())
+        return int(self._ready().select())
 
     def observe_neighbor(self, arm: int, reward: float) -> None:
-        self._prepare(arm, reward)
-        self._kernel.observe_neighbor(arm, reward)
+        self._check(arm, reward)
+        self._ready().observe_neighbor(arm, reward)
 
     def observe(self, arm: int, reward: float) -> None:
-        self._prepare(arm, reward)
-        self._kernel.observe(arm, reward)
+        self._check(arm, reward)
+        self._ready().observe(arm, reward)
 
-    def _prepare(self, arm: int, reward: float) -> None:
+    def _ready(self) -> PolicyKernel:
+        if self._learner.kernel.is_waiting():
+            self._learner.renew()
+        return self._learner.kernel
+
+    def _check(self, arm: int, reward: float) -> None:
         if not 0 <= arm < self._n_arms:
             raise InputError(f"arm {arm} is not in 0..{self._n_arms - 1}")
         if not math.isfinite(reward):
             raise InputError(f"the reward of arm {arm} must be finite, not {reward}")
-        if self._kernel.is_full():
-            self._kernel = self._kernel.grown()
 
 
 @dataclass(frozen=True)
@@ -67,8 +79,11 @@ class Algorithm:
     title: str
     moment: Moment | None  # The moment that the problem's v must bound, if it uses v.
     parameters: tuple[str, ...]
-    build: Callable[[Problem, Variant], PolicyKernel] = field(repr=False)
+    build: Callable[[Problem, Variant], Learner] = field(repr=False)
+    kind: Kind = "graph"  # Of kind "arms", it ignores side observations.
     keeps_samples: bool = False
+    draws_lots: bool = False  # Its choices are random even when the rewards are not.
+    leaps: bool = False  # It plans so few stretches that a simulation can draw each at once.
 
     def __call__(self, problem: Problem, **parameters: Any) -> Policy:
         require_arms(problem)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import networkx as nx
+import numpy as np
 
 from ..estimators.errors import InputError
 from ..estimators.ranges import require_in_range
@@ -39,6 +40,10 @@ class Problem:
                 raise InputError(
                     f"the neighbors of arm {arm} must include it, and lie in 0..{self.n_arms - 1}"
                 )
+
+    def generator(self) -> np.random.Generator:
+        """A stream for the learner's own choices, apart from any that rewards are drawn from."""
+        return np.random.default_rng(np.random.SeedSequence(self.seed % 2**64, spawn_key=(0,)))
 
     @classmethod
     def from_graph(cls, graph: nx.Graph, **settings: Any) -> "Problem":

@@ -1,10 +1,14 @@
 """The forms in which the `*_bounds` modules state an algorithm and its guarantee."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import sympy
 
 from ..estimators.formula import Formula
+from ..estimators.symbols import gap_max
 
 
 @dataclass(frozen=True)
@@ -19,32 +23,118 @@ class Index:
     confidence: Formula  # δ in round t.
     threshold: Formula | None = None
     blocks: Formula | None = None
+    retruncates: bool = False  # Every sample is judged anew at the current δ.
 
 
 @dataclass(frozen=True)
-class CoverBound:
-    """Expected regret is at most inf over clique covers of Σ per_clique, plus Σ per_arm.
+class Epochs:
+    """In each epoch, `sweeps` sweeps; then arms more than 2·`accuracy` behind are dropped."""
 
-    Only suboptimal arms count. In `per_clique`, `neighborhood` is the clique's largest |N(i)|.
+    sweeps: Formula  # Before it is rounded up.
+    accuracy: Formula
+    confidence: Formula
+    threshold: Formula | None = None
+    blocks: Formula | None = None  # Also the least number of sweeps.
+
+
+class Term(NamedTuple):
+    """An expression, and what it is summed over, in words and in LaTeX."""
+
+    words: str
+    sign: str
+    expression: sympy.Expr
+
+
+_EACH_ARM = ("the sum over arms of ", r"\sum_i")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RegretBound(ABC):
+    """A bound on regret. Sums run over suboptimal arms only."""
+
+    citation: str = ""
+    preconditions: tuple[sympy.Basic, ...] = ()
+    order_only: bool = False  # It stands inside O(·), so its value bounds nothing.
+    unit_rewards: bool = False  # It assumes rewards in [0, 1].
+
+    @abstractmethod
+    def terms(self) -> Sequence[Term]: ...
+
+    def __str__(self) -> str:
+        parts = (f"{words}[{term}]" for words, _, term in self.terms() if term != 0)
+        return ("O({})" if self.order_only else "{}").format(" + ".join(parts))
+
+    def latex(self) -> str:
+        parts = (
+            rf"{sign} \left[{Formula(term).latex()}\right]"
+            for _, sign, term in self.terms()
+            if term != 0
+        )
+        return (r"O\left({}\right)" if self.order_only else "{}").format(" + ".join(parts))
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex()}$"
+
+
+@dataclass(frozen=True)
+class CoverBound(RegretBound):
+    """The infimum over clique covers of Σ per_clique, plus Σ per_arm, plus `once`.
+
+    In `per_clique`, `neighborhood` is the clique's largest |N(i)|.
     """
 
     per_clique: sympy.Expr
     per_arm: sympy.Expr
-    citation: str
-    preconditions: tuple[sympy.Basic, ...] = ()
+    once: sympy.Expr = sympy.S.Zero
     one_clique: bool = False  # The graph must be complete, and is its own cover.
 
-    def __str__(self) -> str:
-        over = "" if self.one_clique else "inf over clique covers of the sum over cliques of "
-        terms = ((over, self.per_clique), ("the sum over arms of ", self.per_arm))
-        return " + ".join(f"{words}[{term}]" for words, term in terms if term != 0)
-
-    def latex(self) -> str:
-        over = "" if self.one_clique else r"\inf_{\mathcal C} \sum_{C \in \mathcal C}"
-        terms = ((over, self.per_clique), (r"\sum_i", self.per_arm))
-        return " + ".join(
-            rf"{sign} \left[{Formula(term).latex()}\right]" for sign, term in terms if term != 0
+    def terms(self) -> Sequence[Term]:
+        covers = (
+            "inf over clique covers of the sum over cliques of ",
+            r"\inf_{\mathcal C} \sum_{C \in \mathcal C}",
+        )
+        words, sign = ("", "") if self.one_clique else covers
+        return (
+            Term(words, sign, self.per_clique),
+            Term(*_EACH_ARM, self.per_arm),
+            Term("", "", self.once),
         )
 
-    def _repr_latex_(self) -> str:
-        return rf"$\displaystyle {self.latex()}$"
+
+@dataclass(frozen=True)
+class IndependenceBound(RegretBound):
+    """Σ per_arm over the α smallest gaps, plus `once`."""
+
+    per_arm: sympy.Expr
+    once: sympy.Expr = sympy.S.Zero
+
+    def terms(self) -> Sequence[Term]:
+        over = ("the sum over the α smallest gaps of ", r"\sum_{i \in V^{(\alpha)}}")
+        return Term(*over, self.per_arm), Term("", "", self.once)
+
+
+@dataclass(frozen=True)
+class DominationBound(RegretBound):
+    """Σ per_arm over a smallest dominating set, plus `once` at the largest `neighborhood`."""
+
+    per_arm: sympy.Expr
+    once: sympy.Expr
+
+    def terms(self) -> Sequence[Term]:
+        over = ("the sum over a dominating set of ", r"\sum_{i \in D}")
+        return Term(*over, self.per_arm), Term("", "", self.once)
+
+
+@dataclass(frozen=True)
+class EpochBound(RegretBound):
+    """The largest gap, plus Σ over epochs of `sweeps` times the heaviest independent set.
+
+    Arms weigh their gaps. After the first epoch, only those with gaps up to `widest_gap` count.
+    """
+
+    sweeps: sympy.Expr
+    widest_gap: sympy.Expr
+
+    def terms(self) -> Sequence[Term]:
+        over = ("the sum over epochs of the heaviest independent set times ", r"\sum_r W_r")
+        return Term("", "", gap_max), Term(*over, self.sweeps)

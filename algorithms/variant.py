@@ -10,7 +10,7 @@ from ..estimators.ranges import require_in_range
 class Variant:
     """Each algorithm says which of these it takes."""
 
-    multiplier: float = 1.0  # On the radius; 0 is greedy play.
+    multiplier: float = 1.0  # On the radius, or on an epoch's length; 0 is greedy play.
     delta: float | None = None  # Fixed, in place of the algorithm's schedule.
     retruncate: bool = False  # Judge every sample again at the current δ_t.
     side_observations: bool = True

@@ -37,12 +37,20 @@ def kernel(cls: Class) -> Class:
     # numba tells NamedTuples apart by name and fields, and would run the first one's code.
     if _classes.setdefault(cls.__name__, cls) is not cls:
         raise TypeError(f"there is already a kernel called {cls.__name__}")
+    methods = {
+        name: method
+        for name, method in vars(cls).items()
+        if inspect.isfunction(method) and not name.startswith("_")
+    }
+    fields = {field for known in _classes.values() for field in vars(known)["_fields"]}
+    if hidden := fields & {*methods, *_arities}:
+        del _classes[cls.__name__]
+        raise TypeError(f"a kernel's method would hide another's field: {', '.join(hidden)}")
     extending.typeof_impl.register(cls)(
         lambda value, _: _KernelType([numba.typeof(member) for member in value], cls)
     )
-    for name, method in vars(cls).items():
-        if inspect.isfunction(method) and not name.startswith("_"):
-            _expose(name, inspect.signature(method))
+    for name, method in methods.items():
+        _expose(name, inspect.signature(method))
     return cls
 
 

@@ -48,10 +48,13 @@ class MediansOfMeans(NamedTuple):
         self.counts[arm] += 1
 
     def blocks(self, arm: int, level: float) -> int:
+        return self.blocks_for(self.counts[arm], level)
+
+    def blocks_for(self, n: int, level: float) -> int:
         wanted = max(1, math.ceil(8 * level - 1))
         if self.least_block == 0:
             return wanted
-        return int(max(1, min(wanted, self.counts[arm] // self.least_block)))
+        return int(max(1, min(wanted, n // self.least_block)))
 
     def estimate(self, arm: int, level: float) -> float:
         blocks = self.blocks(arm, level)

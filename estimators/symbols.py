@@ -13,6 +13,8 @@ neighborhood = Symbol("neighborhood", positive=True)
 gap = Symbol("gap", positive=True)
 gap_min = Symbol("gap_min", positive=True)
 gap_max = Symbol("gap_max", positive=True)
+epoch = Symbol("epoch", positive=True)
+independence = Symbol("independence", positive=True)
 
 p = 1 + epsilon
 
@@ -20,6 +22,8 @@ LATEX_NAMES = {
     epsilon: r"\varepsilon",
     horizon: "T",
     n_arms: "K",
+    epoch: "r",
+    independence: r"\alpha",
     neighborhood: "|N|",
     gap: r"\Delta_i",
     gap_min: r"\Delta^{\min}",

@@ -30,11 +30,11 @@ class IndexPolicy(NamedTuple):
     shared: Floats  # This round's `shared_level`.
     side_observations: bool
 
-    def level(self, arm: int) -> float:
+    def level_of(self, arm: int) -> float:
         return float(self.schedule.offsets[arm] + self.shared[0])
 
     def index_of(self, arm: int) -> float:
-        level = self.level(arm)
+        level = self.level_of(arm)
         return self.bank.estimate(arm, level) + radius(self.bank, arm, level)
 
     def select(self) -> int:
@@ -47,14 +47,14 @@ class IndexPolicy(NamedTuple):
 
     def observe_neighbor(self, arm: int, reward: float) -> None:
         if self.side_observations:
-            self.bank.add(arm, reward, self.level(arm))
+            self.bank.add(arm, reward, self.level_of(arm))
 
     def observe(self, arm: int, reward: float) -> None:
-        self.bank.add(arm, reward, self.level(arm))
+        self.bank.add(arm, reward, self.level_of(arm))
         self.round[0] += 1
         self.shared[0] = self.schedule.shared_level(self.round[0])
 
-    def is_full(self) -> bool:
+    def is_waiting(self) -> bool:
         return self.bank.is_full()
 
     def grown(self) -> "IndexPolicy":

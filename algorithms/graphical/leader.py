@@ -36,7 +36,7 @@ class LeaderPolicy(NamedTuple):
         for place in range(pending):
             arm = self.stale[place]
             self.is_stale[arm] = False
-            level = plain.level(arm)
+            level = plain.level_of(arm)
             ready = plain.bank.is_ready(arm, level)
             estimate = plain.bank.estimate(arm, level) if ready else math.inf
             self.standings.report(arm, estimate, self.last_shared[0])
@@ -59,8 +59,8 @@ class LeaderPolicy(NamedTuple):
             self.stale[self.n_stale[0]] = arm
             self.n_stale[0] += 1
 
-    def is_full(self) -> bool:
-        return self.plain.is_full()
+    def is_waiting(self) -> bool:
+        return self.plain.is_waiting()
 
     def grown(self) -> "LeaderPolicy":
         return self._replace(plain=self.plain.grown())

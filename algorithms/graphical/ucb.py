@@ -1,7 +1,7 @@
 """RUN and RUNE: the index policy with a robust estimator."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,16 +11,25 @@ from ...estimators.truncated import truncated_means
 from ..policy import Algorithm
 from ..problem import Problem
 from ..variant import Variant
+from .graph import without_edges
 from .index import IndexPolicy, Schedule
 from .leader import LeaderPolicy, sped_up
 
 _LOG_LAST_ROUND = 63 * math.log(2)
 
 
-def index_policy(bank: Bank, schedule: Schedule, variant: Variant) -> LeaderPolicy:
+@dataclass
+class IndexLearner:
+    kernel: LeaderPolicy
+
+    def renew(self) -> None:
+        self.kernel = self.kernel.grown()
+
+
+def index_policy(bank: Bank, schedule: Schedule, variant: Variant) -> IndexLearner:
     shared = np.array([schedule.shared_level(1)])
     plain = IndexPolicy(bank, schedule, np.ones(1, np.int64), shared, variant.side_observations)
-    return sped_up(plain)
+    return IndexLearner(sped_up(plain))
 
 
 def schedule_for(problem: Problem, variant: Variant, power: float) -> Schedule:
@@ -36,11 +45,7 @@ def last_level(schedule: Schedule) -> float:
     return float(schedule.offsets.max() + schedule.slope * _LOG_LAST_ROUND)
 
 
-def without_edges(problem: Problem) -> Problem:
-    return replace(problem, neighbors=())
-
-
-def _rune_tem(problem: Problem, variant: Variant) -> LeaderPolicy:
+def _rune_tem(problem: Problem, variant: Variant) -> IndexLearner:
     """Equations 14-15."""
     schedule = schedule_for(problem, variant, power=4)
     bank = truncated_means(
@@ -53,12 +58,12 @@ def _rune_tem(problem: Problem, variant: Variant) -> LeaderPolicy:
     return index_policy(bank, schedule, variant)
 
 
-def _run_tem(problem: Problem, variant: Variant) -> LeaderPolicy:
+def _run_tem(problem: Problem, variant: Variant) -> IndexLearner:
     """Equations 3 and 8: RUNE-TEM with |N(i)| = 1 in the logarithm."""
     return _rune_tem(without_edges(problem), variant)
 
 
-def _rune_mom(problem: Problem, variant: Variant) -> LeaderPolicy:
+def _rune_mom(problem: Problem, variant: Variant) -> IndexLearner:
     """Equations 20 and 25."""
     bank = medians_of_means(
         problem.n_arms,
