@@ -54,7 +54,8 @@ def test_a_policy_that_breaks_the_bound_or_the_rule_is_refuted():
     regret = check_of("gou2023.thm1", "constants")
     greedy = replace(regret.experiment, variant=Variant(multiplier=0))
     assert replace(regret, experiment=greedy).run(Context()).status == Status.REFUTED
-    mixed_up = replace(check_of("gou2023.thm1", "rule"), rule=check_of("gou2023.thm2", "rule").rule)
+    conduct = check_of("gou2023.thm1", "rule")
+    mixed_up = replace(conduct, algorithm=replace(conduct.algorithm, name="rune-tem"))
     assert mixed_up.run(Context()).status == Status.REFUTED
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.graphical import ucb_bounds
+from banditcheck.algorithms.graphical.ucb import IndexLearner
 from banditcheck.algorithms.policy import SteppedPolicy
 from banditcheck.algorithms.variant import Variant
 from banditcheck.estimators import InputError
@@ -52,10 +53,10 @@ def test_compiled_equals_interpreted_and_follows_the_formulas(reading, seed, eps
 @given(st.sampled_from(list(INDICES)), st.floats(0.1, 1), st.floats(0.1, 9), st.integers(300, 400))
 def test_the_index_equals_its_formula(name, epsilon, v, n):
     problem = Problem.from_graph(nx.star_graph(2), horizon=10, epsilon=epsilon, v=v)
-    policy = ALGORITHMS[name].build(problem, Variant()).plain
+    policy = ALGORITHMS[name].build(problem, Variant()).kernel.plain
     for _ in range(n):
         policy.observe(0, 0.0)
-        policy = policy.grown() if policy.is_full() else policy
+        policy = policy.grown() if policy.is_waiting() else policy
     stated = INDICES[name].bonus(epsilon=epsilon, v=v, n=n, delta=(n + 1) ** -4, neighborhood=3)
     assert policy.index_of(0) == pytest.approx(stated, rel=1e-12)
 
@@ -71,9 +72,9 @@ def test_ties_go_to_the_lowest_arm_in_both_loops(name):
     instance = constant_instance(
         [0.3] * 40 + [0.1], [(0, 1), (35, 38)], epsilon=0.7, v=1, horizon=600
     )
-    plain = ALGORITHMS[name].build(instance.told("raw"), Variant()).plain
+    plain = ALGORITHMS[name].build(instance.told("raw"), Variant()).kernel.plain
     assert compiled_choices(name, instance, 0) == stepped_choices(
-        SteppedPolicy(plain, 41), instance, 0
+        SteppedPolicy(IndexLearner(plain), 41), instance, 0
     )
 
 

@@ -23,7 +23,7 @@ def test_each_verdict_is_as_expected(report, claim):
     if verdict.status in ("supported", "proved"):
         assert verdict.controls
         assert all(control.refuted for control in verdict.controls)
-        assert verdict.power
+        assert verdict.power or claim.formula is None
         assert verdict.tightness is not None
 
 

@@ -1,6 +1,8 @@
 from .commands.bounding import bound
 from .commands.catalog import claims, explain
+from .commands.comparing import compare
 from .commands.replaying import replay
+from .commands.reproducing import reproduce
 from .commands.simulating import simulate
 from .commands.verifying import verify
 from .files.problems import load_problem
@@ -22,10 +24,12 @@ __all__ = [
     "Verdict",
     "bound",
     "claims",
+    "compare",
     "explain",
     "load_problem",
     "plot",
     "replay",
+    "reproduce",
     "simulate",
     "verify",
 ]

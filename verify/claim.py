@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any
 
-from ..algorithms.statements import CoverBound
+from ..algorithms.statements import RegretBound
 from ..estimators.catalog import Moment
 from ..estimators.formula import Formula
 from .instances.instance import Instance
@@ -95,8 +95,9 @@ class Claim:
     assumptions: str
     cannot_show: str
     checks: tuple[Check, ...] = field(repr=False)
-    formula: Formula | CoverBound | None = None
+    formula: Formula | RegretBound | None = None
     moment: Moment | None = None  # What the formula's v bounds.
+    algorithm: str | None = None  # The one whose regret the formula bounds.
     expected: Status = Status.SUPPORTED
     # Checks of the claim on a user's problem, where it speaks of one.
     on_problem: Callable[[Instance, Effort], Sequence[Check]] | None = field(

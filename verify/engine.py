@@ -1,7 +1,7 @@
 """Runs independent tasks, here or on local worker processes."""
 
 import signal
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass
 from typing import TypeVar
@@ -11,6 +11,7 @@ import loky
 from ..estimators.ranges import require_in_range
 
 T = TypeVar("T")
+Key = TypeVar("Key")
 Progress = Callable[[int, int], None]
 
 # Workers already fill the cores.
@@ -29,6 +30,10 @@ class Engine:
     def map(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
         results = dict(self.as_finished(tasks))
         return [results[number] for number in range(len(tasks))]
+
+    def map_groups(self, groups: Mapping[Key, Sequence[Callable[[], T]]]) -> dict[Key, list[T]]:
+        results = iter(self.map([task for group in groups.values() for task in group]))
+        return {key: [next(results) for _ in group] for key, group in groups.items()}
 
     def as_finished(self, tasks: Sequence[Callable[[], T]]) -> Generator[tuple[int, T], None, None]:
         """Each task's number and result. Abandoning the iterator stops the work."""

@@ -1,5 +1,6 @@
 """What a plot shows, as plain data, so that checks need no plotting library."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,3 +27,15 @@ class Figure:
     series: tuple[Series, ...]
     log_x: bool = True
     log_y: bool = True
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A feedback graph, with a cover by cliques and an independent set."""
+
+    title: str
+    labels: Sequence[str]
+    edges: Sequence[tuple[int, int]]
+    cover: Sequence[Sequence[int]]
+    independent: Sequence[int]
+    best: Sequence[int]

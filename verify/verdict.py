@@ -1,5 +1,6 @@
 """What checks find, and the verdict that follows."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -39,7 +40,8 @@ class Power:
     factor: float
 
     def __str__(self) -> str:
-        digits = 10 if abs(self.factor - 1) < 0.005 else 3
+        distance = max(abs(self.factor - 1), 1e-12)
+        digits = max(3, 2 - math.floor(math.log10(distance)))  # Enough to tell it from 1.
         return f"{self.constant} ×{self.factor:.{digits}g}"
 
 

@@ -12,7 +12,8 @@ from ..instances.instance import Instance
 from ..instances.model import Model
 from ..simulation import Run
 from ..verdict import Control, Finding, Power, Status
-from .rules.rule import Rule, Ruling
+from .rules.catalog import RULES
+from .rules.rule import Ruling
 
 _NUDGES = (1.1, 1.01, 1.001, 1.0001)
 
@@ -27,7 +28,6 @@ class Conduct(Check):
     """Regret bounds are loose enough to pass a mistyped radius; this is not."""
 
     algorithm: Algorithm
-    rule: Rule
     instance: Instance
     variant: Variant = field(default_factory=Variant)
     controls: Mapping[str, Mapping[str, Any]]  # Changes to the variant.
@@ -52,7 +52,9 @@ class Conduct(Check):
     def _ruling(self, played: Variant, seed: int) -> Ruling:
         history = Run(self.algorithm, self.instance, seed, played, record=True)().history
         assert history is not None
-        return self.rule(history, self.instance.told(self.algorithm.moment), self.variant)
+        return RULES[self.algorithm.name](
+            history, self.instance.told(self.algorithm.moment), self.variant
+        )
 
     def conclude(self, context: Context, results: Sequence[Ruling]) -> Finding:
         own, controlled, nudged = results[0], results[1 : -len(_NUDGES)], results[-len(_NUDGES) :]
@@ -60,6 +62,8 @@ class Conduct(Check):
         if own.breach:
             case = {"instance": self.instance.to_json(), "variant": self.variant.changes()}
             return Finding(Status.REFUTED, f"{title} breaks its rule: {own.breach}.", case=case)
+        if own.undecided:
+            return Finding(Status.INCONCLUSIVE, f"The rule cannot judge this run: {own.undecided}.")
         caught = [nudge for nudge, ruling in zip(_NUDGES, nudged, strict=True) if ruling.breach]
         return Finding(
             Status.SUPPORTED,

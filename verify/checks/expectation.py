@@ -40,6 +40,14 @@ class Experiment:
     runs: int = 16
     condition_on: tuple[int, ...] = ()
 
+    def __str__(self) -> str:
+        changes = self.variant.changes().items()
+        return self.algorithm.title + "".join(f", {name}={value}" for name, value in changes)
+
+    def regret(self, seed: int) -> float:
+        """Of one run."""
+        return Run(self.algorithm, self.instance, seed, self.variant)().regret
+
     def strata(self) -> list[tuple[float, dict[int, Sequence[float]]]]:
         choices = []
         for arm in self.condition_on:
@@ -52,7 +60,8 @@ class Experiment:
         ]
 
     def tasks(self, seed: int) -> list[Run]:
-        runs = 1 if all(map(is_constant, self.instance.arms)) else self.runs
+        certain = all(map(is_constant, self.instance.arms)) and not self.algorithm.draws_lots
+        runs = 1 if certain else self.runs
         return [
             Run(self.algorithm, self.instance, derive_seed(seed, stratum, run), self.variant, first)
             for stratum, (_, first) in enumerate(self.strata())
@@ -71,3 +80,14 @@ class Experiment:
         summary = np.array([weights @ pick(strata, axis=1) for pick in (np.mean, np.min, np.max)])
         lower = min(float(weights @ lowers), float(summary[0, -1]))
         return Expectation(float(summary[0, -1]), lower, traces[0].checkpoints, summary)
+
+
+def expectations(
+    experiments: Sequence[Experiment], traces: Sequence[Trace], alpha: float
+) -> list[Expectation]:
+    """From the traces of all their tasks, in order."""
+    rest = iter(traces)
+    return [
+        experiment.expectation([next(rest) for _ in experiment.tasks(0)], alpha)
+        for experiment in experiments
+    ]

@@ -36,4 +36,6 @@ class Band(NamedTuple):
 
 
 def describe(fit: Range) -> str:
+    if fit.high - fit.low < 1e-9:
+        return f"{fit.estimate:z.3f}"
     return f"{fit.estimate:.3f} ({fit.low:.3f} to {fit.high:.3f})"

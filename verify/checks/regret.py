@@ -6,16 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ...algorithms.statements import CoverBound
+from ...algorithms.policy import Algorithm
+from ...algorithms.statements import RegretBound
 from ...algorithms.variant import Variant
 from ..claim import Check, Context, Effort, Task
 from ..figure import Figure, Series
-from ..instances.bounds import BoundValue, bound_value, informative_from
+from ..instances.bounds import bound_value
 from ..instances.instance import AssumptionError, Instance
 from ..instances.model import Model
+from ..instances.value import BoundValue, informative_from
+from ..simulation.leaping import can_leap
 from ..trace import Trace
 from ..verdict import Control, Finding, Power, Status
-from .expectation import Expectation, Experiment
+from .expectation import Expectation, Experiment, expectations
 from .unmet import Unmet
 
 # The most observations that one run on a user's problem may make.
@@ -34,20 +37,17 @@ class Regret(Check):
     """Uniform play is always a control: if it meets the bound, the check is vacuous."""
 
     experiment: Experiment
-    bound: CoverBound
+    bound: RegretBound
     about: str  # The instance, in a few words.
     controls: Mapping[str, Variant] = field(default_factory=dict)
-    repair: CoverBound | None = None  # For a printed form: the bound that stands in its place.
+    repair: RegretBound | None = None  # For a printed form: the bound that stands in its place.
 
     @property
     def method(self) -> str:
         experiment, instance = self.experiment, self.experiment.instance
-        reading = "".join(
-            f", {name}={value}" for name, value in experiment.variant.changes().items()
-        )
         strata = " Conditions on each first sample." if experiment.condition_on else ""
         return (
-            f"Regret of {experiment.algorithm.title}{reading} on {self.about} "
+            f"Regret of {experiment} on {self.about} "
             f"(ε={instance.epsilon:g}, T={instance.horizon:,}).{strata} "
             f"Controls: {', '.join(['uniform play', *self.controls])}."
         )
@@ -73,11 +73,7 @@ class Regret(Check):
 
     def conclude(self, context: Context, results: Sequence[Trace]) -> Finding:
         experiments = self._experiments(context)
-        each = len(results) // len(experiments)
-        regret, *controlled = (
-            experiment.expectation(results[place * each : (place + 1) * each], context.alpha)
-            for place, experiment in enumerate(experiments)
-        )
+        regret, *controlled = expectations(experiments, results, context.alpha)
         instance, moment = experiments[0].instance, self.experiment.algorithm.moment
         bound = bound_value(self.bound, instance, moment)
         limit, uniform = bound.value, instance.uniform_regret
@@ -109,7 +105,7 @@ class Regret(Check):
                 "uniform_regret": uniform,
                 "horizon": instance.horizon,
                 "informative_from": informative_from(bound, uniform / instance.horizon),
-                "runs": each,
+                "runs": len(results) // len(experiments),
             },
             [
                 self._figure(
@@ -123,7 +119,7 @@ class Regret(Check):
     ) -> tuple[Status, str]:
         value = f"{bound.value:,.6g}"
         if not bound.exact:
-            value = f"between {bound.lower:,.6g} and {value} (the cover search ran out)"
+            value = f"between {bound.lower:,.6g} and {value} (the search of the graph ran out)"
         summary = f"On {self.about}, regret is {regret.mean:,.6g} and the bound {value}."
         if regret.lower > bound.value:
             return Status.REFUTED, f"{summary} Expected regret is at least {regret.lower:,.6g}."
@@ -167,19 +163,25 @@ class Regret(Check):
         )
 
 
-def regret_on(experiment: Experiment, bound: CoverBound, effort: Effort) -> Check:
+def affordable_horizon(algorithm: Algorithm, instance: Instance, effort: Effort) -> int:
+    """The problem's horizon, or as much of it as one run may take at this effort."""
+    allowed = _OBSERVATIONS[effort]
+    if algorithm.keeps_samples:
+        allowed = min(allowed, _OBSERVATIONS[Effort.QUICK] * min(effort.scale, 2))
+    if instance.most_observations <= allowed or can_leap(algorithm, instance):
+        return instance.horizon
+    return int(instance.horizon * allowed / instance.most_observations)
+
+
+def regret_on(experiment: Experiment, bound: RegretBound, effort: Effort) -> Check:
     """The check on a user's problem. A horizon too long for this effort is cut, and it says so."""
     instance, algorithm = experiment.instance, experiment.algorithm
     try:
         value = bound_value(bound, instance, algorithm.moment)
     except AssumptionError as error:
         return Unmet(name="problem", reason=str(error))
-    allowed = _OBSERVATIONS[effort]
-    if algorithm.keeps_samples:
-        allowed = min(allowed, _OBSERVATIONS[Effort.QUICK] * min(effort.scale, 2))
-    about = "this problem"
-    if instance.most_observations > allowed:
-        horizon = int(instance.horizon * allowed / instance.most_observations)
+    about, horizon = "this problem", affordable_horizon(algorithm, instance, effort)
+    if horizon < instance.horizon:
         start = informative_from(value, instance.uniform_regret / instance.horizon)
         if start and horizon < start <= instance.horizon:
             return _too_long(instance, start, effort, algorithm.keeps_samples)

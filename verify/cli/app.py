@@ -2,7 +2,7 @@
 
 import typer
 
-from . import checking, running
+from . import checking, experiments, running
 
 app = typer.Typer(
     help="Hold heavy-tailed bandit theory against running code.",
@@ -17,6 +17,8 @@ for command in (
     checking.explain,
     checking.bound,
     running.simulate,
+    experiments.compare,
+    experiments.reproduce,
     checking.replay,
 ):
     app.command()(command)

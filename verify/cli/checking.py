@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from . import options
 from .session import finish, numbers, plain_errors, print_json, progress_bar
@@ -84,7 +84,7 @@ def bound(
     claim: options.ClaimId,
     values: options.Values = None,
     problem: options.OptionalProblem = None,
-    time_limit: Annotated[float, Option(min=0, help="Seconds for the search of covers.")] = 20.0,
+    time_limit: options.TimeLimit = 20.0,
     json: options.Json = False,
 ) -> None:
     """Evaluate a radius or a regret bound, at epsilon, v, delta, n or horizon."""

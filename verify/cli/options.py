@@ -16,6 +16,7 @@ Parameters = Annotated[
     list[str] | None,
     Option("--param", metavar="NAME=VALUE", help="A variant, such as multiplier=0.5. Repeatable."),
 ]
+TimeLimit = Annotated[float, Option(min=0, help="Seconds for each search of the graph.")]
 Seed = Annotated[int, Option(help="The same seed gives the same results.")]
 Jobs = Annotated[int | None, Option(help="Worker processes.", show_default="all cores")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Keep results and plots in this folder.")]

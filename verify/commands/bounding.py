@@ -6,8 +6,9 @@ from typing import Any
 from ...estimators.errors import InputError, unknown
 from ...estimators.formula import Formula
 from ..claim import Claim
-from ..instances.bounds import bound_value, informative_from
+from ..instances.bounds import bound_value
 from ..instances.instance import Instance
+from ..instances.value import informative_from
 from ..verdict import FORMAT
 from .catalog import claim_named
 from .problem import ProblemSource, as_instance
@@ -27,11 +28,16 @@ class Bound:
     uniform_regret: float | None = None
     informative_from: float | None = None  # The horizon from which it is below uniform play's.
     inputs: dict[str, float] = field(default_factory=dict)
+    order_only: bool = False
 
     def __str__(self) -> str:
         lines = [f"{self.claim}: {self.value:,.10g}"]
+        if self.order_only:
+            lines += ["This is the expression inside O(·). With no constant, it bounds nothing."]
         if not self.exact:
-            lines += [f"Not exact: the search ran out. The infimum is at least {self.lower:,.10g}."]
+            lines += [
+                f"Not exact: the search ran out. The true value is at least {self.lower:,.10g}."
+            ]
         lines += ["At " + ", ".join(f"{name} = {x:.6g}" for name, x in self.inputs.items()) + "."]
         if self.cover:
             listed = " ".join(f"{{{', '.join(map(str, sorted(c)))}}}" for c in self.cover[:20])
@@ -84,9 +90,10 @@ def bound(
         found.lower,
         found.exact,
         found.cover,
-        uniform,
-        informative_from(found, uniform / instance.horizon),
+        None if formula.order_only else uniform,
+        None if formula.order_only else informative_from(found, uniform / instance.horizon),
         _values_of(instance, claim),
+        formula.order_only,
     )
 
 

@@ -5,40 +5,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...algorithms import ALGORITHMS
-from ...estimators.arrays import Floats, Ints
 from ...estimators.errors import InputError, look_up
-from ...estimators.ranges import require_in_range
 from .. import limits
 from ..engine import Engine, Progress
-from ..figure import Figure, Series
+from ..figure import Figure
 from ..files.logs import write_log
 from ..files.text import PathLike, as_json, make_folder, write_text
 from ..report.plots import save_figures
 from ..simulation import Run
+from ..simulation.runs import Runs, require_runs
 from ..stats import derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
 from .problem import ProblemSource, as_instance
-
-
-@dataclass(frozen=True)
-class Runs:
-    """One algorithm's runs. `curves[run, j]` is the regret after round `rounds[j]`."""
-
-    algorithm: str
-    rounds: Ints
-    curves: Floats
-
-    @property
-    def regret(self) -> Floats:
-        return self.curves[:, -1]
-
-    def series(self) -> Series:
-        low, high = np.quantile(self.curves, (0.1, 0.9), axis=0)
-        return Series(self.algorithm, self.rounds, self.curves.mean(axis=0), low, high)
 
 
 @dataclass(frozen=True)
@@ -80,8 +60,7 @@ def simulate(
     progress: Progress | None = None,
 ) -> Simulation:
     """Run j of every algorithm meets the same rewards. After Ctrl-C, the finished runs are kept."""
-    require_in_range(runs=runs)
-    limits.require_within("runs", runs, limits.RUNS)
+    require_runs(runs)
     instance = as_instance(problem)
     chosen = [look_up("algorithm", name, ALGORITHMS) for name in dict.fromkeys(algorithms)]
     if not chosen:
@@ -90,13 +69,16 @@ def simulate(
     for algorithm in chosen:
         instance.told(algorithm.moment)
         variant = algorithm.variant(**parameters or {})
-        tasks += [Run(algorithm, instance, derive_seed(seed, run), variant) for run in range(runs)]
+        tasks += [
+            Run(algorithm, instance, derive_seed(seed, run), variant, may_leap=log is None)
+            for run in range(runs)
+        ]
     if log is not None:
         _prepare_log(Path(log), len(chosen), runs * instance.most_observations)
     folder = None if out is None else make_folder(out)
     traces = finished_traces(tasks, Engine(jobs, progress))
     results = [
-        runs_of(algorithm.name, done)
+        Runs.of(algorithm.name, done)
         for algorithm in chosen
         if (done := [trace for task, trace in traces if task.algorithm is algorithm])
     ]
@@ -119,10 +101,6 @@ def finished_traces(tasks: Sequence[Run], engine: Engine) -> list[tuple[Run, Tra
         if not traces:
             raise
     return [(tasks[number], traces[number]) for number in sorted(traces)]
-
-
-def runs_of(label: str, traces: Sequence[Trace]) -> Runs:
-    return Runs(label, traces[0].checkpoints, np.array([trace.curve for trace in traces]))
 
 
 def _prepare_log(path: Path, algorithms: int, rows: int) -> None:

@@ -1,75 +1,106 @@
 """The value of a stated regret bound on an instance."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, singledispatch
+from itertools import count
 
 import numpy as np
+import sympy
 from numpy.typing import ArrayLike
 
-from ...algorithms.statements import CoverBound
+from ...algorithms.statements import (
+    CoverBound,
+    DominationBound,
+    EpochBound,
+    IndependenceBound,
+    RegretBound,
+)
 from ...estimators import symbols
 from ...estimators.arrays import Floats
 from ...estimators.catalog import Moment
 from ...estimators.formula import evaluate
 from .cover import Clique, Cost, cheapest_cover
+from .independence import heaviest_independent_set
 from .instance import AssumptionError, Instance
+from .invariants import domination_number, independence_number
 from .solver import Budget, Solution
-
-_FARTHEST_HORIZON = 1e300
+from .value import BoundValue
 
 
 @dataclass(frozen=True)
-class BoundValue:
-    """`value` is always a valid bound. Unless `exact`, the stated one lies in [lower, value]."""
+class _Setting:
+    instance: Instance
+    known: dict[str, float]
+    seconds: float | None
 
-    value: float
-    lower: float
-    exact: bool
-    # A valid bound at other horizons, with the cover that is best at this one.
-    curve: Callable[[ArrayLike], Floats]
-    cover: tuple[Clique, ...] = ()
+    def total(self, expression: sympy.Expr, horizons: ArrayLike, **terms: ArrayLike) -> Floats:
+        """At each horizon, the sum of the expression over the terms' values."""
+        values = {**self.known, **terms, "horizon": np.asarray(horizons, np.float64)[..., None]}
+        shape = np.broadcast_shapes(*map(np.shape, values.values()))
+        return np.asarray(np.broadcast_to(evaluate(expression, values), shape).sum(axis=-1))
 
 
 def bound_value(
-    bound: CoverBound, instance: Instance, moment: Moment | None, seconds: float | None = None
+    bound: RegretBound, instance: Instance, moment: Moment | None, seconds: float | None = None
 ) -> BoundValue:
-    problem = instance.told(moment)
-    gaps = instance.gaps
-    known = {"epsilon": problem.epsilon, "v": problem.v, "n_arms": problem.n_arms}
+    """Raises AssumptionError if the instance breaks one of the bound's assumptions."""
+    problem, gaps = instance.told(moment), instance.gaps
+    known = {name: getattr(problem, name) for name in ("epsilon", "v", "delta", "n_arms")}
+    known |= {"gap_max": gaps.max(), "gap_min": gaps[gaps > 0].min(initial=math.inf)}
     for condition in bound.preconditions:
         if not evaluate(condition, known | {"horizon": instance.horizon}):
-            raise AssumptionError(f"{bound.citation} needs {condition}")
-    sizes = np.ones(instance.n_arms)
+            raise AssumptionError(f"{bound.citation or 'the bound'} needs {condition}")
+    if bound.unit_rewards and not instance.has_unit_rewards:
+        raise AssumptionError("this bound needs every reward to lie in [0, 1]")
+    found = _value(bound, _Setting(instance, known, seconds))
+    _require_finite(found.value)
+    return found
+
+
+def _require_finite(value: float) -> None:
+    if not math.isfinite(value):
+        raise AssumptionError("the bound is too large for floating point; epsilon is too small")
+
+
+@singledispatch
+def _value(bound: RegretBound, setting: _Setting) -> BoundValue:
+    raise AssumptionError("this bound is for Lipschitz problems, and the problem has arms")
+
+
+@_value.register
+def _(bound: CoverBound, setting: _Setting) -> BoundValue:
+    instance, gaps = setting.instance, setting.instance.gaps
+    suboptimal, sizes = gaps[gaps > 0], np.ones(instance.n_arms)
     if bound.per_clique.has(symbols.neighborhood):
         sizes[:] = [len(others) for others in instance.neighbors]
 
-    def cost(
-        gap_min: Floats, gap_max: Floats, size: Floats, horizon: ArrayLike = instance.horizon
-    ) -> Floats:
-        clique = {"gap_min": gap_min, "gap_max": gap_max, "neighborhood": size, "horizon": horizon}
-        shape = np.broadcast_shapes(*map(np.shape, clique.values()))
-        return np.broadcast_to(evaluate(bound.per_clique, known | clique), shape)
+    def cost(gap_min: Floats, gap_max: Floats, size: Floats) -> Floats:
+        clique = {"gap_min": gap_min, "gap_max": gap_max, "neighborhood": size}
+        costs = evaluate(bound.per_clique, {**setting.known, **clique, "horizon": instance.horizon})
+        return np.broadcast_to(costs, np.broadcast_shapes(*map(np.shape, clique.values())))
 
-    suboptimal = gaps[gaps > 0]
-    if not np.isfinite(cost(suboptimal, suboptimal, sizes[gaps > 0]).sum()):
-        raise AssumptionError("the bound is too large for floating point; epsilon is too small")
+    _require_finite(cost(suboptimal, suboptimal, sizes[gaps > 0]).sum())
     if bound.one_clique:
         cover = _whole_graph(instance, cost)
     elif bound.per_clique == 0:
         cover = Solution(0.0, 0.0, ())
     else:
-        cover = cheapest_cover(instance.graph, gaps, sizes, cost, Budget(seconds))
-    per_arm = evaluate(bound.per_arm, known | {"gap": suboptimal})
-    rest = float(np.broadcast_to(per_arm, suboptimal.shape).sum())
+        cover = cheapest_cover(instance.graph, gaps, sizes, cost, Budget(setting.seconds))
     shapes = [(gaps[c[0]], gaps[c[-1]], sizes[list(c)].max()) for c in cover.parts]
-    gap_min, gap_max, size = np.array(shapes).reshape(-1, 3).T
+    least, most, size = np.array(shapes).reshape(-1, 3).T
+
+    def rest(horizons: ArrayLike) -> Floats:
+        per_arm = setting.total(bound.per_arm, horizons, gap=suboptimal)
+        return per_arm + setting.total(bound.once, horizons)
 
     def curve(horizons: ArrayLike) -> Floats:
-        column = np.asarray(horizons, np.float64)[..., None]
-        return np.asarray(rest + cost(gap_min, gap_max, size, column).sum(axis=-1))
+        return rest(horizons) + setting.total(
+            bound.per_clique, horizons, gap_min=least, gap_max=most, neighborhood=size
+        )
 
-    return BoundValue(rest + cover.upper, rest + cover.lower, cover.exact, curve, cover.parts)
+    fixed = float(rest(instance.horizon))
+    return BoundValue(fixed + cover.upper, fixed + cover.lower, cover.exact, curve, cover.parts)
 
 
 def _whole_graph(instance: Instance, cost: Cost) -> Solution[Clique]:
@@ -83,18 +114,57 @@ def _whole_graph(instance: Instance, cost: Cost) -> Solution[Clique]:
     return Solution(total, total, (arms,))
 
 
-def informative_from(value: BoundValue, uniform_rate: float) -> float | None:
-    """The horizon from which the bound stays below uniform play's regret, `uniform_rate`·T."""
-    horizons = np.geomspace(1, _FARTHEST_HORIZON, 1001)
-    vacuous = np.flatnonzero(value.curve(horizons) >= uniform_rate * horizons)
-    if not vacuous.size:
-        return 1.0
-    if vacuous[-1] == len(horizons) - 1:
-        return None
-    low, high = horizons[vacuous[-1] : vacuous[-1] + 2]
-    for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (
-            (middle, high) if value.curve(middle) >= uniform_rate * middle else (low, middle)
+@_value.register
+def _(bound: IndependenceBound, setting: _Setting) -> BoundValue:
+    instance, gaps = setting.instance, np.sort(setting.instance.gaps)
+    alpha = independence_number(instance.graph, setting.seconds)
+
+    def curve(horizons: ArrayLike, size: float = alpha.upper) -> Floats:
+        per_arm = setting.total(bound.per_arm, horizons, gap=gaps[gaps > 0][: int(size)])
+        return per_arm + setting.total(bound.once, horizons, independence=size)
+
+    value, lower = (float(curve(instance.horizon, size)) for size in (alpha.upper, alpha.lower))
+    return BoundValue(value, lower, alpha.exact, curve)
+
+
+@_value.register
+def _(bound: DominationBound, setting: _Setting) -> BoundValue:
+    instance = setting.instance
+    dominating = domination_number(instance.graph, setting.seconds)
+    gaps, largest = instance.gaps[list(dominating.parts)], max(map(len, instance.neighbors))
+
+    def curve(horizons: ArrayLike) -> Floats:
+        per_arm = setting.total(bound.per_arm, horizons, gap=gaps[gaps > 0])
+        return per_arm + setting.total(bound.once, horizons, neighborhood=largest)
+
+    value = float(curve(instance.horizon))
+    return BoundValue(value, value if dominating.exact else 0.0, dominating.exact, curve)
+
+
+@_value.register
+def _(bound: EpochBound, setting: _Setting) -> BoundValue:
+    instance, gaps, budget = setting.instance, setting.instance.gaps, Budget(setting.seconds)
+    graph = instance.graph
+
+    @cache
+    def heaviest(arms: tuple[int, ...]) -> Solution[int]:
+        return heaviest_independent_set(graph, {arm: gaps[arm] for arm in arms}, budget)
+
+    sets: list[Solution[int]] = []
+    for epoch in count(1):
+        widest = evaluate(bound.widest_gap, setting.known | {"epoch": epoch})
+        arms = np.flatnonzero((gaps > 0) & ((gaps <= widest) | (epoch == 1)))
+        if not arms.size:
+            break
+        sets.append(heaviest(tuple(arms.tolist())))
+    weighted = bound.sweeps * sympy.Symbol("weight")
+    uppers, lowers = [each.upper for each in sets], [each.lower for each in sets]
+
+    def curve(horizons: ArrayLike, weights: ArrayLike = uppers) -> Floats:
+        epochs = np.arange(1, len(sets) + 1)
+        return np.asarray(
+            gaps.max() + setting.total(weighted, horizons, epoch=epochs, weight=weights)
         )
-    return float(math.ceil(high))
+
+    value, lower = (float(curve(instance.horizon, weights)) for weights in (uppers, lowers))
+    return BoundValue(value, lower, all(each.exact for each in sets), curve)

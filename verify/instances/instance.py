@@ -15,7 +15,7 @@ from ...estimators.catalog import Moment
 from ...estimators.errors import InputError
 from ...estimators.ranges import require_in_range
 from .. import limits
-from .laws import AnyLaw, Law
+from .laws import AnyLaw, Discrete, Law
 from .model import Model
 
 # Relative. Means or moments this close differ only by rounding.
@@ -88,6 +88,17 @@ class Instance(Model):
     @property
     def most_observations(self) -> int:
         return self.horizon * max(map(len, self.neighbors))
+
+    @property
+    def has_unit_rewards(self) -> bool:
+        """Whether every reward lies in [0, 1]."""
+        return all(
+            isinstance(law, Discrete) and law.atoms[0].min() >= 0 and law.atoms[0].max() <= 1
+            for law in self.arms
+        )
+
+    def shifted(self, by: float) -> Self:
+        return self.changed(arms=[law.shifted(by) for law in self.arms])
 
     def label(self, arm: int) -> str:
         name = self.arms[arm].name

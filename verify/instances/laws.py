@@ -56,6 +56,10 @@ class Law(Model):
         shift, scale = self._placement
         return shift + scale * self._base_mean() if self.given_mean is None else self.given_mean
 
+    def shifted(self, by: float) -> Self:
+        shift, scale = self._placement
+        return self.changed(mean=None, shift=shift + by, scale=scale)
+
     def moment(self, kind: Moment, order: float) -> float:
         """E|X|^order if "raw", or E|X - mean|^order if "central". It may be infinite."""
         shift, scale = self._placement

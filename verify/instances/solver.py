@@ -14,6 +14,7 @@ from ...estimators.arrays import Floats
 T = TypeVar("T")
 
 _TOLERANCE = 1e-9
+_MOST_BRANCHED = 3000  # With more sets, one node can take minutes, so only a clock can limit it.
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Budget:
     """Limits on one search. Without `seconds` it counts only work, so that results repeat."""
 
     def __init__(self, seconds: float | None = None) -> None:
+        self.is_timed = seconds is not None
         self._deadline = math.inf if seconds is None else time.monotonic() + seconds
         self._work = 400_000.0 if seconds is None else 100_000.0 * min(max(seconds, 4), 200)
         self._nodes = 200 if seconds is None else 10**9
@@ -70,6 +72,10 @@ def cheapest_set_cover(
     # The solver's tolerances are absolute, so the optimum is scaled to well above them.
     unit = known.upper / 1e6
     members = incidence([sets[i] for i in useful.tolist()])
+    if len(useful) > _MOST_BRANCHED:
+        known = _with_relaxation(members, costs[useful], known, budget)
+        if known.exact or not budget.is_timed:
+            return known
     result = optimize.milp(
         costs[useful] / unit,
         constraints=optimize.LinearConstraint(members, lb=1),
@@ -85,6 +91,17 @@ def cheapest_set_cover(
     )
     lower = upper if result.status == 0 else max(known.lower, result.mip_dual_bound * unit)
     return Solution(min(lower, upper), upper, parts)
+
+
+def _with_relaxation(
+    members: sparse.csc_array, costs: Floats, known: Solution[T], budget: Budget
+) -> Solution[T]:
+    """Raise the lower limit to the optimum over fractional covers."""
+    options = {"time_limit": budget.solver_options()["time_limit"]}
+    unit, needs = costs.max(), -np.ones(members.shape[0])
+    result = optimize.linprog(costs / unit, -members, needs, method="highs-ipm", options=options)
+    lower = result.fun * unit * (1 - 1e-7) if result.success else 0.0
+    return Solution(max(known.lower, lower), known.upper, known.parts)
 
 
 def incidence(sets: Sequence[Sequence[int]]) -> sparse.csc_array:

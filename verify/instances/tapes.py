@@ -7,6 +7,8 @@ import numpy as np
 from ...estimators.arrays import Floats
 from .laws import Discrete, Law
 
+Openings = Mapping[int, Sequence[float]]  # The first samples of some arms.
+
 _WIDEST = 4096
 _BUFFERED_VALUES = 2**22
 
@@ -14,9 +16,7 @@ _BUFFERED_VALUES = 2**22
 class Tapes:
     """Row i of `values` holds arm i's next rewards, from `cursors[i]` on."""
 
-    def __init__(
-        self, laws: Sequence[Law], seed: int, openings: Mapping[int, Sequence[float]], width: int
-    ) -> None:
+    def __init__(self, laws: Sequence[Law], seed: int, openings: Openings, width: int) -> None:
         self._laws = laws
         self._openings = openings
         self._streams = [np.random.default_rng([seed, arm]) for arm in range(len(laws))]

@@ -11,19 +11,29 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..engine import Engine
-from ..figure import Figure, Series
+from ..figure import Drawing, Figure, Series
 from ..files.text import replacing
+from .drawing import draw_graph
+from .palette import COLOURS, MARKERS
 
-# Okabe and Ito's colours, which stay apart under colour blindness.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#777777")
-_MARKERS = "osD^v<>"
+_MOST_INSET = 5  # More entries than this would cover the curves, so the legend moves aside.
 
 
-def plot(figure: Figure) -> matplotlib.figure.Figure:
+def plot(figure: Figure | Drawing) -> matplotlib.figure.Figure:
     """Draw one of a result's figures. Its `savefig` writes PNG, SVG or PDF."""
     canvas = matplotlib.figure.Figure(figsize=(6.4, 4.2), dpi=90, layout="constrained")
     axes = canvas.subplots()
-    styles = zip(cycle(COLOURS), cycle(_MARKERS))
+    axes.set_title(textwrap.fill(figure.title, 60), fontsize=11, parse_math=False)
+    if isinstance(figure, Drawing):
+        canvas.set_size_inches(6.4, 5.6)
+        draw_graph(axes, figure)
+    else:
+        _chart(axes, figure)
+    return canvas
+
+
+def _chart(axes: Axes, figure: Figure) -> None:
+    styles = zip(cycle(COLOURS), cycle(MARKERS))
     dashes = cycle(("--", ":", "-."))
     for series in figure.series:
         if series.style == "limit":
@@ -34,11 +44,14 @@ def plot(figure: Figure) -> matplotlib.figure.Figure:
         axes.set_xscale("log")
     if figure.log_y and any(np.any(np.asarray(series.y) > 0) for series in figure.series):
         axes.set_yscale("log", nonpositive="mask")
-    axes.set(title=textwrap.fill(figure.title, 64), xlabel=figure.x_label, ylabel=figure.y_label)
+    axes.set(xlabel=figure.x_label, ylabel=figure.y_label)
     axes.grid(alpha=0.25)
-    for text in (axes.title, *axes.legend(fontsize="small").get_texts()):
+    if len(figure.series) > _MOST_INSET:
+        legend = axes.legend(fontsize="x-small", loc="upper left", bbox_to_anchor=(1, 1))
+    else:
+        legend = axes.legend(fontsize="small")
+    for text in legend.get_texts():
         text.set_parse_math(False)  # Users' names may hold dollar signs.
-    return canvas
 
 
 def _measurements(axes: Axes, series: Series, colour: str, marker: str) -> None:
@@ -55,10 +68,10 @@ def _measurements(axes: Axes, series: Series, colour: str, marker: str) -> None:
             axes.fill_between(x, series.low, series.high, color=colour, alpha=0.2, linewidth=0)
 
 
-def save_figures(figures: Mapping[str, Figure], folder: Path, engine: Engine) -> None:
+def save_figures(figures: Mapping[str, Figure | Drawing], folder: Path, engine: Engine) -> None:
     engine.map([partial(_save, figure, folder / f"{name}.png") for name, figure in figures.items()])
 
 
-def _save(figure: Figure, path: Path) -> None:
+def _save(figure: Figure | Drawing, path: Path) -> None:
     with replacing(path) as draft:
         plot(figure).savefig(draft, dpi=130)

@@ -15,8 +15,12 @@ from .results import Report
 def console() -> Console:
     screen = Console(markup=False, highlight=False, emoji=False)
     if not screen.is_terminal:
-        screen.width = 100
+        screen.width = 140
     return screen
+
+
+def amount(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:

@@ -1,4 +1,8 @@
-"""An arm's estimate before each round, recomputed from the stated formulas."""
+"""An arm's estimate before each round, recomputed from the stated formulas.
+
+Rewards may be rounded, and a sample may sit on its threshold, so each function gives one end of
+the range of estimates: the low end on side -1, and the high end on side 1.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +12,10 @@ from numpy.typing import ArrayLike
 
 from ....estimators.arrays import Floats, Ints
 from ....estimators.formula import Formula, evaluate
+from .rule import TOLERANCE, Blocks, Reading
+
+SIDES = (-1, 1)
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -15,61 +23,81 @@ class Observations:
     """One arm's rewards, as they stood at a series of moments in time order."""
 
     rewards: Floats
+    slack: Floats | float
     counts: Ints  # How many had been seen at each moment.
     deltas: Floats  # δ at each moment; it never rises.
-    arrival_deltas: Floats  # δ when each reward arrived.
+    arrival_deltas: Floats | float  # δ when each reward arrived.
     known: Mapping[str, ArrayLike]  # The formulas' other values.
 
     def value(self, formula: Formula, n: ArrayLike, delta: ArrayLike) -> Floats:
         result = evaluate(formula.expression, {**self.known, "n": n, "delta": delta})
         return np.broadcast_to(result, np.broadcast_shapes(np.shape(n), np.shape(delta)))
 
+    def extremes(self, side: int) -> Floats:
+        return self.rewards + side * self.slack
 
-def plain_means(seen: Observations) -> Floats:
-    return _means(seen.rewards, seen.counts)
+    def sizes(self, side: int) -> Floats:
+        """|reward|, moved so that a doubtful sample is kept if that favours this side."""
+        sizes, favoured = np.abs(self.rewards), np.sign(side * self.extremes(side))
+        return np.asarray(sizes - favoured * (self.slack + TOLERANCE * sizes))
 
 
-def truncated_on_arrival(seen: Observations, threshold: Formula) -> Floats:
+def plain_means(seen: Observations, side: int) -> Floats:
+    return _means(seen.extremes(side), seen.counts)
+
+
+def truncated_on_arrival(seen: Observations, threshold: Formula, side: int) -> Floats:
     numbers = np.arange(1, len(seen.rewards) + 1)
-    kept = np.abs(seen.rewards) <= seen.value(threshold, numbers, seen.arrival_deltas)
-    return _means(np.where(kept, seen.rewards, 0.0), seen.counts)
+    kept = seen.sizes(side) <= np.abs(seen.value(threshold, numbers, seen.arrival_deltas))
+    return _means(np.where(kept, seen.extremes(side), 0.0), seen.counts)
 
 
-def truncated_anew(seen: Observations, threshold: Formula) -> Floats:
+def truncated_anew(seen: Observations, threshold: Formula, side: int) -> Floats:
     """Every sample is judged at the current δ, so each counts during one stretch of moments."""
     numbers, moments = np.arange(1, len(seen.rewards) + 1), len(seen.counts)
-    arrives = np.searchsorted(seen.counts, numbers)
+    sizes, arrives = seen.sizes(side), np.searchsorted(seen.counts, numbers)
     expires = np.full(len(numbers), moments)
-    doubtful = np.flatnonzero(
-        np.abs(seen.rewards) > seen.value(threshold, numbers, seen.deltas[-1])
-    )
+    doubtful = np.flatnonzero(sizes > seen.value(threshold, numbers, seen.deltas[-1]))
     low, high = arrives[doubtful], expires[doubtful]
     while (open_ := low < high).any():
         middle = np.minimum((low + high) // 2, moments - 1)
-        limit = seen.value(threshold, numbers[doubtful], seen.deltas[middle])
-        kept = np.abs(seen.rewards[doubtful]) <= limit
+        kept = sizes[doubtful] <= seen.value(threshold, numbers[doubtful], seen.deltas[middle])
         low, high = np.where(open_ & kept, middle + 1, low), np.where(open_ & ~kept, middle, high)
     expires[doubtful] = low
-    counted = np.where(arrives < expires, seen.rewards, 0.0)
-    changes = np.bincount(arrives, counted, moments + 1) - np.bincount(
-        expires, counted, moments + 1
-    )
-    return np.asarray(np.cumsum(changes[:-1]) / np.maximum(seen.counts, 1))
+    counted = np.where(arrives < expires, seen.extremes(side), 0.0)
+    gained, lost = (np.bincount(when, counted, moments + 1) for when in (arrives, expires))
+    return np.asarray(np.cumsum((gained - lost)[:-1]) / np.maximum(seen.counts, 1))
 
 
-def medians_of_means(seen: Observations, blocks: Ints) -> Floats:
-    """With `blocks[m]` blocks at moment m, the remainder dropped; infinite if n is less."""
-    totals = np.cumsum(np.r_[0.0, seen.rewards], dtype=np.longdouble)
-    sizes = seen.counts // blocks
-    new = np.r_[True, (np.diff(blocks) != 0) | (np.diff(sizes) != 0)]
-    layout_blocks, layout_sizes = blocks[new], sizes[new]
+def medians_of_means(seen: Observations, blocks: Ints, reading: Reading, side: int) -> Floats:
+    """With `blocks[m]` blocks at moment m; infinite if there are fewer samples."""
+    totals = np.cumsum(np.r_[0.0, seen.extremes(side)], dtype=np.longdouble)
+    used = seen.counts - seen.counts % blocks * (reading.blocks == "drop-last")
+    new = np.r_[True, (np.diff(blocks) != 0) | (np.diff(used) != 0)]
+    layout_blocks, layout_used = blocks[new], used[new]
     medians = np.full(len(layout_blocks), np.inf)
-    for count in np.unique(layout_blocks):
-        rows = np.flatnonzero((layout_blocks == count) & (layout_sizes > 0))
-        size = layout_sizes[rows, None]
-        sums = np.diff(totals[size * np.arange(count + 1)], axis=1).astype(np.float64)
-        medians[rows] = np.median(sums / size, axis=1)
+    for count in np.unique(layout_blocks).tolist():
+        middles = [(count - 1) // 2, count // 2]
+        if reading.any_middle:
+            middles = [middles[side > 0]]
+        alike = np.flatnonzero((layout_blocks == count) & (layout_used >= count))
+        for rows in np.split(alike, range(_ROWS_AT_ONCE, len(alike), _ROWS_AT_ONCE)):
+            edges = block_edges(layout_used[rows, None], count, reading.blocks)
+            means = np.diff(totals[edges], axis=1).astype(np.float64) / np.diff(edges, axis=1)
+            medians[rows] = np.partition(means, middles, axis=1)[:, middles].mean(axis=1)
     return np.asarray(medians[np.cumsum(new) - 1])
+
+
+def block_edges(n: Ints, k: int, layout: Blocks) -> Ints:
+    """For a column of sample sizes, rows of the k + 1 ends of the blocks."""
+    places, (size, spare) = np.arange(k + 1), np.divmod(n, k)
+    if layout == "long-first":
+        return np.asarray(size * places + np.minimum(places, spare))
+    if layout == "long-last":
+        return np.asarray(size * places + np.maximum(places - (k - spare), 0))
+    if layout == "spread":
+        return n * places // k
+    return np.asarray(size * places + spare * (layout == "drop-first"))
 
 
 def _means(rewards: Floats, counts: Ints) -> Floats:

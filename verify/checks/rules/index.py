@@ -1,5 +1,6 @@
 """The rule of an index policy: no arm's index is above that of the arm pulled."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,65 +12,89 @@ from ....estimators.arrays import Floats, Ints
 from ....estimators.formula import evaluate
 from ...trace import History
 from . import estimates
-from .rule import TOLERANCE, Breach, Ruling
+from .estimates import SIDES, Observations
+from .rule import OURS, TOLERANCE, Breach, Reading, Ruling
+
+
+class Contest:
+    """In each round, the pulled arm's highest possible index against the others' lowest."""
+
+    def __init__(self, choices: Ints) -> None:
+        self._choices, self._leaders = choices, np.zeros_like(choices)
+        self._pulled, self._highest = np.full((2, len(choices)), -np.inf)
+        self._sizes = np.full(len(choices), 1e-300)
+
+    def enter(self, arm: int, low: Floats, high: Floats, bonus: Floats) -> None:
+        index = low + bonus
+        np.copyto(self._pulled, high + bonus, where=self._choices == arm)
+        self._leaders[index > self._highest] = arm
+        np.maximum(self._highest, index, out=self._highest)
+        np.maximum(self._sizes, np.abs(low) + bonus, out=self._sizes, where=np.isfinite(index))
+
+    def ruling(self, name: Callable[[int], str] = "arm {}".format) -> Ruling:
+        behind = np.flatnonzero(self._pulled < self._highest)
+        shortfalls = (
+            (self._highest[behind] - self._pulled[behind]) / self._sizes[behind] / TOLERANCE
+        )
+        breaches, closest = behind[shortfalls > 1], float(shortfalls.max(initial=0.0))
+        if not breaches.size:
+            return Ruling(None, closest)
+        first = int(breaches[0])
+        seen = f"pulled {name(self._choices[first])}, whose index is {self._pulled[first]:.8g}"
+        expected = f"{name(self._leaders[first])} has {self._highest[first]:.8g}"
+        return Ruling(Breach(first + 1, seen, expected), closest)
 
 
 @dataclass(frozen=True)
 class IndexRule:
     index: Index
+    side_observations: bool = True
 
-    def __call__(self, history: History, problem: Problem, variant: Variant) -> Ruling:
-        choices = history.choices
-        rounds = np.arange(1, len(choices) + 1)
-        deltas = self._deltas(rounds, variant)
-        pulled, highest = np.empty(len(choices)), np.full(len(choices), -np.inf)
-        leaders, sizes = np.zeros_like(choices), np.full(len(choices), 1e-300)
-        for arm in range(problem.n_arms):
-            estimate, bonus = self._parts(history, problem, variant, arm, deltas)
-            index = estimate + bonus
-            np.copyto(pulled, index, where=choices == arm)
-            leaders[index > highest] = arm
-            np.maximum(highest, index, out=highest)
-            np.maximum(sizes, np.abs(estimate) + bonus, out=sizes, where=np.isfinite(index))
-        behind = np.flatnonzero(pulled < highest)
-        shortfalls = (highest[behind] - pulled[behind]) / (TOLERANCE * sizes[behind])
-        breaches, closest = behind[shortfalls > 1], float(shortfalls.max(initial=0.0))
-        if not breaches.size:
-            return Ruling(None, closest)
-        first = breaches[0]
-        seen = f"pulled arm {choices[first]}, whose index is {pulled[first]:.8g}"
-        expected = f"arm {leaders[first]} has {highest[first]:.8g}"
-        return Ruling(Breach(int(first) + 1, seen, expected), closest)
+    def __call__(
+        self, history: History, problem: Problem, variant: Variant, reading: Reading = OURS
+    ) -> Ruling:
+        if not (self.side_observations and variant.side_observations):
+            history = history.without_side_observations()
+        if variant.keep_first_round:
+            reading = reading._replace(first_round="as-printed")
+        rounds, contest = np.arange(1, len(history.choices) + 1), Contest(history.choices)
+        deltas = self._deltas(rounds + reading.clock, variant, reading)
+        arrival_deltas = self._deltas(rounds + reading.arrival_clock, variant, reading)
+        if reading.first_round == "zeroed":
+            arrival_deltas = np.where(rounds + reading.arrival_clock > 1, arrival_deltas, 0.0)
+        for arm, arrivals in enumerate(history.rounds):
+            counts = np.cumsum(np.bincount(arrivals, minlength=len(rounds)))[: len(rounds)]
+            size = len(problem.neighbors[arm])
+            seen = Observations(
+                history.rewards[arm],
+                history.slack[arm] if history.slack else 0.0,
+                counts,
+                deltas,
+                arrival_deltas[arrivals - 1],
+                {"epsilon": problem.epsilon, "v": problem.v, "neighborhood": size},
+            )
+            bonus = variant.multiplier * seen.value(self.index.bonus, np.maximum(counts, 1), deltas)
+            low, high = (self._estimates(seen, variant, reading, side) for side in SIDES)
+            contest.enter(arm, low, high, np.where(counts > 0, bonus, np.inf))
+        return contest.ruling()
 
-    def _deltas(self, rounds: Ints, variant: Variant) -> Floats:
-        delta = variant.delta or evaluate(self.index.confidence.expression, {"t": rounds})
-        return np.broadcast_to(delta, rounds.shape)
+    def _deltas(self, rounds: Ints, variant: Variant, reading: Reading) -> Floats:
+        if variant.delta:
+            return np.full(len(rounds), variant.delta)
+        deltas = evaluate(self.index.confidence.expression, {"t": rounds})
+        return np.where((rounds <= 1) & (reading.first_round != "as-second"), 1.0, deltas)
 
-    def _parts(
-        self, history: History, problem: Problem, variant: Variant, arm: int, deltas: Floats
-    ) -> tuple[Floats, Floats]:
-        """The arm's estimate and bonus in each round, from the observations before it."""
-        arrivals = history.rounds[arm]
-        counts = np.cumsum(np.bincount(arrivals, minlength=len(deltas)))[: len(deltas)]
-        known = {
-            "epsilon": problem.epsilon,
-            "v": problem.v,
-            "neighborhood": len(problem.neighbors[arm]),
-        }
-        seen = estimates.Observations(
-            history.rewards[arm], counts, deltas, deltas[arrivals - 1], known
-        )
-        bonus = variant.multiplier * seen.value(self.index.bonus, np.maximum(counts, 1), deltas)
-        return self._estimates(seen, variant), np.where(counts > 0, bonus, np.inf)
-
-    def _estimates(self, seen: estimates.Observations, variant: Variant) -> Floats:
-        if self.index.blocks:
-            blocks = np.maximum(seen.value(self.index.blocks, seen.counts, seen.deltas), 1)
+    def _estimates(
+        self, seen: Observations, variant: Variant, reading: Reading, side: int
+    ) -> Floats:
+        index = self.index
+        if index.blocks:
+            blocks = np.maximum(seen.value(index.blocks, seen.counts, seen.deltas), 1)
             if variant.short_blocks:
                 blocks = np.minimum(blocks, np.maximum(seen.counts, 1))
-            return estimates.medians_of_means(seen, blocks.astype(np.int64))
-        if self.index.threshold and variant.retruncate:
-            return estimates.truncated_anew(seen, self.index.threshold)
-        if self.index.threshold:
-            return estimates.truncated_on_arrival(seen, self.index.threshold)
-        return estimates.plain_means(seen)
+            return estimates.medians_of_means(seen, blocks.astype(np.int64), reading, side)
+        if index.threshold and (variant.retruncate or index.retruncates):
+            return estimates.truncated_anew(seen, index.threshold, side)
+        if index.threshold:
+            return estimates.truncated_on_arrival(seen, index.threshold, side)
+        return estimates.plain_means(seen, side)

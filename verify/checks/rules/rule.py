@@ -1,6 +1,6 @@
-"""What a rule reports."""
+"""What a rule is given, and what it reports."""
 
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from ....algorithms.problem import Problem
 from ....algorithms.variant import Variant
@@ -8,6 +8,21 @@ from ...trace import History
 
 # Relative. A choice this near to being allowed is put down to floating-point rounding.
 TOLERANCE = 1e-9
+
+Blocks = Literal["drop-last", "drop-first", "long-first", "long-last", "spread"]
+
+
+class Reading(NamedTuple):
+    """One way to settle what a paper leaves open. The default is this project's."""
+
+    clock: int = 0  # Added to the round, in the index,
+    arrival_clock: int = 0  # and in the threshold of a sample that arrives.
+    first_round: Literal["as-second", "as-printed", "zeroed"] = "as-second"  # Where log t = 0.
+    blocks: Blocks = "drop-last"  # Where the remainder of n/k goes.
+    any_middle: bool = False  # An even median may be anywhere between the two middle blocks.
+
+
+OURS = Reading()
 
 
 class Breach(NamedTuple):
@@ -22,7 +37,10 @@ class Breach(NamedTuple):
 class Ruling(NamedTuple):
     breach: Breach | None  # The first.
     closest: float = 0.0  # The worst choice's shortfall, where 1 is the tolerance.
+    undecided: str | None = None  # Why the rule cannot judge this run, if it cannot.
 
 
 class Rule(Protocol):
-    def __call__(self, history: History, problem: Problem, variant: Variant) -> Ruling: ...
+    def __call__(
+        self, history: History, problem: Problem, variant: Variant, reading: Reading = OURS
+    ) -> Ruling: ...

@@ -1,5 +1,9 @@
 """Gou, Yi and Zhang (2023), Stochastic Graphical Bandits with Heavy-Tailed Rewards."""
 
-from . import propositions, ucb, ucb_errata
+from . import baselines, comparison, elimination, propositions, remarks, ucb, ucb_errata
 
-CLAIMS = (*propositions.CLAIMS, *ucb.CLAIMS, *ucb_errata.CLAIMS)
+CLAIMS = tuple(
+    claim
+    for part in (propositions, ucb, ucb_errata, elimination, remarks, comparison, baselines)
+    for claim in part.CLAIMS
+)

@@ -52,3 +52,54 @@ UNEVEN = Instance(
     epsilon=0.7,
     horizon=20_000,
 )
+
+LARGE_CLIQUE = best_beside_clique(
+    two_point(3, 0.02, 0.9), two_point(-3, 0.02, -0.9), 40, epsilon=1, horizon=10**15
+)
+# At ε = 1, a gap of just under 2^-4 survives the fourth epoch.
+NEAR_MARGIN = Instance(arms=constants(0.062, 0), epsilon=1, v=0.004, horizon=10**15)
+ONE_EPOCH = Instance(arms=constants(0.55, -0.55), epsilon=1, v=0.393, horizon=100_000)
+# Each arm's usual value is in the opposite order to its mean.
+RARE_GAINS = Instance(
+    arms=tuple(two_point(40 * rank, 0.01, -0.25 * rank) for rank in range(5)),
+    edges=((0, 1), (1, 2), (2, 3), (3, 4), (4, 0)),
+    epsilon=0.5,
+    horizon=10**15,
+)
+# With so small a v, the first epoch has one sweep, and one bad sample eliminates the best arm.
+RARE_COLLAPSE = Instance(
+    arms=(two_point(-0.6, 1e-5, 0.6e-5 / (1 - 1e-5)), Constant(value=-0.05)),
+    epsilon=1,
+    horizon=10**12,
+)
+# Gaps on both sides of the first three margins.
+LADDER = Instance(
+    arms=tuple(
+        StudentT(df=2.5, scale=0.11, mean=mean) for mean in (0.05, -0.3, 0.31, -0.18, 0.2, 0.07)
+    ),
+    edges=UNEVEN.edges,
+    epsilon=0.9,
+    horizon=400_000,
+)
+
+UNIT_CLIQUE = best_beside_clique(
+    two_point(1, 0.9), two_point(1, 0.1), 24, epsilon=1, horizon=60_000
+)
+# Their linear programmes have one optimum: the middle of each path, and the hub.
+UNIT_PATHS = Instance(
+    arms=tuple(two_point(0.93, chance, 0.07) for chance in (0.3, 0.1, 0.7, 0.9, 0.5, 0.82, 0.2)),
+    edges=((0, 1), (1, 2), (3, 4), (4, 5)),
+    epsilon=1,
+    horizon=20_000,
+)
+UNIT_STAR = Instance(
+    arms=tuple(two_point(1, chance) for chance in (0.1, 0.2, 0.05, 0.95)),
+    edges=((0, 1), (0, 2)),
+    epsilon=1,
+    horizon=10**6,
+)
+
+
+def opposites(size: float, epsilon: float) -> Instance:
+    v = size ** (1 + epsilon)
+    return Instance(arms=constants(size, -size), epsilon=epsilon, v=v, horizon=10**18)

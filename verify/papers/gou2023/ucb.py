@@ -1,75 +1,29 @@
 """Theorems 1-3, and the special cases of Theorem 1."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from ....algorithms.graphical import ucb_bounds as stated
 from ....algorithms.graphical.ucb import run_tem, rune_mom, rune_tem
 from ....algorithms.policy import Algorithm
-from ....algorithms.statements import CoverBound, Index
+from ....algorithms.statements import CoverBound
 from ....algorithms.variant import Variant
 from ....estimators.symbols import epsilon, gap, gap_max, gap_min
 from ...checks.algebra import Identity
-from ...checks.conduct import Conduct
 from ...checks.expectation import Experiment
-from ...checks.regret import Regret, regret_on
-from ...checks.rules.index import IndexRule
-from ...checks.unmet import Unmet
-from ...claim import Check, Claim, Effort
-from ...instances.instance import Instance
+from ...checks.regret import Regret
+from ...claim import Check, Claim
 from ...verdict import Status
 from . import instances
+from .common import BLIND, CENTRAL, FEW_INSTANCES, GREEDY, RAW, conduct, on_problem
 
-RAW = "Independent rewards with E|X|^(1+ε) ≤ v on every arm, and an undirected graph."
-CENTRAL = "Independent rewards with E|X-μ|^(1+ε) ≤ v on every arm, and an undirected graph."
-_FEW_INSTANCES = (
-    "It covers a few instances and horizons. The bound would pass a radius that is too small; "
-    "only the per-round rule catches that."
-)
 _ON_ARRIVAL = (
     " Proposition 1 covers only re-truncation. With truncation on arrival, side observations may "
     "hide the best arm until horizons far beyond any simulation; no check here can see that."
 )
-_GREEDY, _BLIND = "greedy play", "ignoring side observations"
 
 
-def _conduct(algorithm: Algorithm, index: Index, variant: Variant, name: str) -> Conduct:
-    controls: dict[str, dict[str, object]] = {
-        _GREEDY: {"multiplier": 0.0},
-        "a fixed δ": {"delta": 1e-4},
-        _BLIND: {"side_observations": False},
-    }
-    if index.threshold:
-        controls["the other truncation"] = {"retruncate": not variant.retruncate}
-    return Conduct(
-        name=name,
-        algorithm=algorithm,
-        rule=IndexRule(index),
-        instance=instances.UNEVEN,
-        variant=variant,
-        controls=controls,
-    )
-
-
-def on_problem(
-    algorithm: Algorithm, index: Index, bound: CoverBound, instance: Instance, effort: Effort
-) -> Sequence[Check]:
-    regret = regret_on(Experiment(algorithm, instance, runs=2), bound, effort)
-    if isinstance(regret, Unmet) and regret.status == Status.NOT_APPLICABLE:
-        return [regret]
-    rounds = min(instance.horizon, 20_000, 2_000_000 // instance.n_arms)
-    conduct = Conduct(
-        name="problem-rule",
-        algorithm=algorithm,
-        rule=IndexRule(index),
-        instance=instance.changed(horizon=rounds),
-        controls={_GREEDY: {"multiplier": 0.0}},
-    )
-    return [regret, conduct]
-
-
-def _truncating(algorithm: Algorithm, index: Index, bound: CoverBound) -> tuple[Check, ...]:
+def _truncating(algorithm: Algorithm, bound: CoverBound) -> tuple[Check, ...]:
     checks: list[Check] = []
     for suffix, variant in (("", Variant()), ("-retruncated", Variant(retruncate=True))):
         case = partial(Experiment, algorithm, variant=variant)
@@ -80,7 +34,7 @@ def _truncating(algorithm: Algorithm, index: Index, bound: CoverBound) -> tuple[
                 experiment=case(instances.CLIQUE),
                 bound=bound,
                 about="a clique of 24 beside the best arm",
-                controls={_BLIND: wrong(side_observations=False)},
+                controls={BLIND: wrong(side_observations=False)},
             ),
             Regret(
                 name=f"constants{suffix}",
@@ -88,7 +42,7 @@ def _truncating(algorithm: Algorithm, index: Index, bound: CoverBound) -> tuple[
                 bound=bound,
                 about="constant arms 0 and 1",
                 controls={
-                    _GREEDY: wrong(multiplier=0.0),
+                    GREEDY: wrong(multiplier=0.0),
                     "the radius tripled": wrong(multiplier=3.0),
                 },
             ),
@@ -107,7 +61,7 @@ def _truncating(algorithm: Algorithm, index: Index, bound: CoverBound) -> tuple[
                 if variant.retruncate
                 else {"keeping round 1": wrong(keep_first_round=True)},
             ),
-            _conduct(algorithm, index, variant, f"rule{suffix}"),
+            conduct(algorithm, instances.UNEVEN, f"rule{suffix}", variant.retruncate),
         ]
     return tuple(checks)
 
@@ -119,9 +73,10 @@ THEOREM_1 = Claim(
     formula=stated.THEOREM_1,
     moment="raw",
     assumptions=RAW,
-    cannot_show=_FEW_INSTANCES + _ON_ARRIVAL,
-    checks=_truncating(run_tem, stated.RUN_TEM_INDEX, stated.THEOREM_1),
-    on_problem=partial(on_problem, run_tem, stated.RUN_TEM_INDEX, stated.THEOREM_1),
+    cannot_show=FEW_INSTANCES + _ON_ARRIVAL,
+    checks=_truncating(run_tem, stated.THEOREM_1),
+    algorithm=run_tem.name,
+    on_problem=partial(on_problem, run_tem, stated.THEOREM_1),
 )
 THEOREM_2 = Claim(
     id="gou2023.thm2",
@@ -130,9 +85,10 @@ THEOREM_2 = Claim(
     formula=stated.THEOREM_2,
     moment="raw",
     assumptions=RAW,
-    cannot_show=_FEW_INSTANCES + _ON_ARRIVAL,
-    checks=_truncating(rune_tem, stated.RUNE_TEM_INDEX, stated.THEOREM_2),
-    on_problem=partial(on_problem, rune_tem, stated.RUNE_TEM_INDEX, stated.THEOREM_2),
+    cannot_show=FEW_INSTANCES + _ON_ARRIVAL,
+    checks=_truncating(rune_tem, stated.THEOREM_2),
+    algorithm=rune_tem.name,
+    on_problem=partial(on_problem, rune_tem, stated.THEOREM_2),
 )
 THEOREM_3 = Claim(
     id="gou2023.thm3",
@@ -144,22 +100,23 @@ THEOREM_3 = Claim(
     formula=stated.THEOREM_3,
     moment="central",
     assumptions=CENTRAL,
-    cannot_show=_FEW_INSTANCES,
-    on_problem=partial(on_problem, rune_mom, stated.RUNE_MOM_INDEX, stated.THEOREM_3),
+    cannot_show=FEW_INSTANCES,
+    algorithm=rune_mom.name,
+    on_problem=partial(on_problem, rune_mom, stated.THEOREM_3),
     checks=(
         Regret(
             name="clique",
             experiment=Experiment(rune_mom, instances.CLIQUE_FOR_MEDIANS),
             bound=stated.THEOREM_3,
             about="a clique of 12 beside the best arm",
-            controls={_BLIND: Variant(side_observations=False)},
+            controls={BLIND: Variant(side_observations=False)},
         ),
         Regret(
             name="skewed",
             experiment=Experiment(rune_mom, instances.SKEWED),
             bound=stated.THEOREM_3,
             about="a skewed best arm",
-            controls={_GREEDY: Variant(multiplier=0.0)},
+            controls={GREEDY: Variant(multiplier=0.0)},
         ),
         Regret(
             name="far-apart",
@@ -173,7 +130,7 @@ THEOREM_3 = Claim(
             bound=stated.THEOREM_3,
             about="a best arm with a rare loss",
         ),
-        _conduct(rune_mom, stated.RUNE_MOM_INDEX, Variant(), "rule"),
+        conduct(rune_mom, instances.UNEVEN),
     ),
 )
 

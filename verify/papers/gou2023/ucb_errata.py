@@ -10,7 +10,7 @@ from ...claim import Claim
 from ...instances.instance import Instance
 from ...verdict import Status
 from . import instances
-from .ucb import CENTRAL, RAW
+from .common import CENTRAL, RAW
 
 _ROUND_ONE = (
     "The bound with δ = 1/t⁴ from t = 1, where log(1/δ) = 0 is read as an infinite threshold. "

@@ -1,0 +1,94 @@
+"""The rules of RAAE and AAE-AlphaSample. Any maximal independent set, in any order, will do."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ....algorithms.problem import Problem
+from ....algorithms.statements import Epochs
+from ....algorithms.variant import Variant
+from ....estimators.arrays import Flags
+from ....estimators.formula import Formula, evaluate
+from ...trace import History
+from . import estimates
+from .epochs import EpochWalk, listed
+from .estimates import SIDES, Observations
+from .rule import OURS, Breach, Reading, Ruling
+
+
+@dataclass
+class _FixedSweeps(EpochWalk):
+    epochs: Epochs
+
+    def value(self, formula: Formula, epoch: int = 1) -> float:
+        delta = self.variant.delta or evaluate(self.epochs.confidence.expression, self.known)
+        return float(evaluate(formula.expression, self.known | {"delta": delta, "epoch": epoch}))
+
+    def sweeps(self, epoch: int) -> int:
+        floored = self.epochs.blocks and not self.variant.short_blocks
+        least = self.value(self.epochs.blocks) if self.epochs.blocks and floored else 1
+        wanted = self.variant.multiplier * min(self.value(self.epochs.sweeps, epoch), 1e300)
+        return math.ceil(min(max(wanted, least), len(self.history.choices) + 1))
+
+    def epoch_end(self, epoch: int, start: int, active: Flags) -> int | Breach:
+        sweeps, unseen = self.sweeps(epoch), active.copy()
+        quotas = np.zeros(len(active), np.int64)
+        pulled = self.history.choices[start : start + sweeps * int(active.sum())]
+        for place in np.sort(np.unique(pulled, return_index=True)[1]).tolist():
+            if not unseen.any():
+                break
+            if not unseen[arm := pulled[place]]:
+                earlier = self.within(quotas, start, place, epoch)
+                cause = "a neighbour of it is already swept" if active[arm] else "it is eliminated"
+                expected = f"{cause} in epoch {epoch}, where {listed(active)} are active"
+                wrong = Breach(start + place + 1, f"pulled arm {arm}", expected)
+                return earlier if isinstance(earlier, Breach) else wrong
+            quotas[arm] = sweeps
+            unseen[self.problem.neighbors[arm]] = False
+        # An epoch that has not covered every active arm cannot have ended.
+        return self.within(quotas, start, int(quotas.sum() + unseen.any()), epoch)
+
+    def limits(self, epoch: int, seen: Observations) -> tuple[float, float, float]:
+        delta = self.variant.delta or self.value(self.epochs.confidence)
+        seen = replace(seen, arrival_deltas=delta)
+        if self.epochs.blocks:
+            blocks = np.minimum(int(self.value(self.epochs.blocks)), seen.counts)
+            ends = [estimates.medians_of_means(seen, blocks, self.reading, s) for s in SIDES]
+        elif self.epochs.threshold:
+            ends = [estimates.truncated_on_arrival(seen, self.epochs.threshold, s) for s in SIDES]
+        else:
+            ends = [estimates.plain_means(seen, side) for side in SIDES]
+        return ends[0][0], ends[1][0], self.value(self.epochs.accuracy, epoch)
+
+
+class _RandomSweeps(_FixedSweeps):
+    def epoch_end(self, epoch: int, start: int, active: Flags) -> int | Breach:
+        arms, left = np.flatnonzero(active).tolist(), self.sweeps(epoch)
+        unseen = set(arms)
+        pulled = self.history.choices[start : start + left * len(arms)]
+        for played, arm in enumerate(pulled.tolist(), start + 1):
+            if arm not in unseen:
+                waiting = listed(np.isin(np.arange(len(active)), list(unseen)))
+                expected = f"this sweep of epoch {epoch} has only {waiting} left to observe"
+                return Breach(played, f"pulled arm {arm}", expected)
+            unseen.difference_update(self.problem.neighbors[arm])
+            if not unseen:
+                unseen, left = set(arms), left - 1
+            if not left:
+                return played
+        return len(self.history.choices)
+
+
+@dataclass(frozen=True)
+class SweepRule:
+    epochs: Epochs
+    anew_each_sweep: bool = False  # The independent set may change from sweep to sweep.
+
+    def __call__(
+        self, history: History, problem: Problem, variant: Variant, reading: Reading = OURS
+    ) -> Ruling:
+        if not variant.side_observations:
+            problem = replace(problem, neighbors=())
+        walk = _RandomSweeps if self.anew_each_sweep else _FixedSweeps
+        return walk(history, problem, variant, reading, self.epochs).ruling()

@@ -1,0 +1,125 @@
+"""The commands that set algorithms against each other."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from . import options
+from .session import plain_errors, print_json, progress_bar
+
+if TYPE_CHECKING:
+    from ..commands.comparing import Comparison, Row
+    from ..commands.reproducing import Reproduction
+
+
+@plain_errors()
+def compare(
+    problem: options.Problem,
+    runs: options.Runs = 4,
+    effort: options.Effort = "quick",
+    time_limit: options.TimeLimit = 5.0,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Put every bound beside the measured regret, on your graph."""
+    from ..commands import comparing
+
+    with progress_bar("Simulating") as progress:
+        comparison = comparing.compare(
+            problem,
+            runs=runs,
+            effort=effort,
+            time_limit=time_limit,
+            seed=seed,
+            jobs=jobs,
+            out=out,
+            progress=progress,
+        )
+    if json:
+        print_json(comparison.to_json())
+    else:
+        _show_comparison(comparison)
+        print(f"\nThe plots are in {out}." if out else "\nAdd --out DIR for the drawing and plots.")
+
+
+@plain_errors()
+def reproduce(
+    paper: Annotated[str, Argument(metavar="gou2023|lu2019")],
+    runs: Annotated[int | None, Option(help="Scored runs of each algorithm.")] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Run a paper's experiment, and judge each ordering that it claims."""
+    from ..commands import reproducing
+
+    with progress_bar("Tuning, then scoring") as progress:
+        result = reproducing.reproduce(
+            paper, runs=runs, seed=seed, jobs=jobs, out=out, progress=progress
+        )
+    if json:
+        print_json(result.to_json())
+    else:
+        _show_reproduction(result)
+        print(f"The figures and data are in {out}." if out else "Add --out DIR for the figures.")
+
+
+def _show_comparison(comparison: "Comparison") -> None:
+    from ..report.terminal import amount, console, table
+
+    def cells(row: "Row") -> tuple[str, ...]:
+        regret, bound = "", "n/a"
+        if runs := comparison.measured.get(row.algorithm):
+            cut = f" (T={runs.rounds[-1]:.2g})" if runs.rounds[-1] < comparison.horizon else ""
+            regret = f"{amount(runs.regret.mean())}{cut}"
+        if row.bound is not None:
+            bound = ("O({})" if row.order_only else "{}").format(amount(row.bound))
+            bound = bound if row.exact else f"≤ {bound}"
+        start = f"{row.informative_from:.3g}" if row.informative_from else ""
+        return row.algorithm, regret, bound, start, row.claim
+
+    screen = console()
+    for name, number in comparison.graph.items():
+        value = (
+            f"{number.upper}" if number.exact else f"{number.lower} to {number.upper} (not exact)"
+        )
+        screen.print(f"{name.replace('_', ' ').capitalize()}: {value}")
+    uniform = amount(comparison.uniform_regret)
+    screen.print(f"At T = {comparison.horizon:,}, uniform play loses {uniform}.\n")
+    headings = ("algorithm", "regret", "bound", "informative from", "claim")
+    screen.print(table(headings, map(cells, comparison.rows)))
+    screen.print("\nO(x): the expression inside O(·), which bounds nothing.")
+    for reason in dict.fromkeys(row.reason for row in comparison.rows if row.reason):
+        screen.print(f"n/a: {reason}.")
+    screen.print("\nWhere the bounds cross:" if comparison.crossings else "\nNo two bounds cross.")
+    for horizon, after, before in comparison.crossings:
+        screen.print(f"  from T = {horizon:.3g}, {after} is below {before}")
+
+
+def _show_reproduction(result: "Reproduction") -> None:
+    from ..commands.reproducing import CONFIDENCE
+    from ..report.terminal import amount, console, table
+
+    screen = console()
+    regrets = [
+        (*setup[:3], f"{setup.multiplier:.3g}", amount(runs.regret.mean()))
+        for setup, runs in result.results.items()
+    ]
+    screen.print(
+        table(("case", "constants", "algorithm", "multiplier", "mean regret"), regrets), ""
+    )
+    orderings = [
+        (
+            each.panel,
+            each.constants,
+            f"{each.better} beats {each.worse}",
+            f"{amount(each.low)} to {amount(each.high)}",
+            each.outcome,
+        )
+        for each in result.orderings
+    ]
+    headings = ("case", "constants", "the paper says", f"by ({CONFIDENCE:.0%})", "outcome")
+    screen.print(table(headings, orderings), f"\n{result.caveat}")

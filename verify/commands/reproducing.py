@@ -1,0 +1,188 @@
+"""Runs a paper's experiment, with the stated constants and with tuned ones."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from ...algorithms.variant import Variant
+from ...estimators.errors import InputError, look_up
+from ..engine import Engine, Progress
+from ..figure import Drawing, Figure
+from ..files.text import PathLike, as_json, make_folder, write_text
+from ..instances.invariants import clique_cover_number, independence_number
+from ..papers import STUDIES
+from ..papers.study import Study
+from ..report.folder import file_name
+from ..report.plots import save_figures
+from ..simulation import Run
+from ..simulation.runs import Runs, require_runs
+from ..stats import derive_seed
+from ..trace import Trace
+from ..verdict import FORMAT
+from .comparing import drawing
+
+CONFIDENCE = 0.99
+_CONSTANTS = ("stated", "tuned")
+_LEAST_RUNS = 5
+
+Outcome = Literal["reproduced", "reversed", "within noise"]
+
+
+class Setup(NamedTuple):
+    panel: str
+    constants: str
+    algorithm: str
+    multiplier: float
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """The paper says that `better` loses less. `low` and `high` limit its mean advantage."""
+
+    panel: str
+    constants: str
+    better: str
+    worse: str
+    advantage: float
+    low: float
+    high: float
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    paper: str
+    results: Mapping[Setup, Runs]
+    orderings: Sequence[Ordering]
+    tuning: Mapping[Setup, float] = field(repr=False)  # Mean regret on the tuning seeds.
+    figures: Mapping[str, Figure | Drawing] = field(repr=False)
+    caveat: str
+    seed: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "paper": self.paper,
+            "seed": self.seed,
+            "caveat": self.caveat,
+            "orderings": [asdict(ordering) for ordering in self.orderings],
+            "results": [{**s._asdict(), "regret": runs.regret} for s, runs in self.results.items()],
+        }
+
+
+def reproduce(
+    paper: str,
+    *,
+    runs: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    out: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Reproduction:
+    """Every algorithm is tuned over the same grid, on seeds apart from those that are scored."""
+    study, engine = look_up("paper", paper, STUDIES)(), Engine(jobs, progress)
+    runs = study.runs if runs is None else runs
+    require_runs(runs)
+    if runs < _LEAST_RUNS:
+        raise InputError(f"it takes at least {_LEAST_RUNS} runs to tell an ordering from noise")
+    folder = None if out is None else make_folder(out)
+    grids = [
+        [Setup(panel, "tuned", algorithm.name, factor**power) for factor in study.factors]
+        for panel in study.panels
+        for algorithm, power in study.contenders
+    ]
+    seeds = [derive_seed(seed, "tuning", run) for run in range(min(study.tuning_runs, runs))]
+    tried = _play(study, [setup for grid in grids for setup in grid], seeds, engine)
+    tuning = {setup: float(np.mean([t.regret for t in traces])) for setup, traces in tried.items()}
+    tuned = [min(grid, key=tuning.__getitem__) for grid in grids]
+    stated = [setup._replace(constants="stated", multiplier=1.0) for setup in tuned]
+    seeds = [derive_seed(seed, "scoring", run) for run in range(runs)]
+    scored = _play(study, [*stated, *tuned], seeds, engine)
+    results = {setup: Runs.of(setup.algorithm, traces) for setup, traces in scored.items()}
+    orderings, figures = list(_orderings(study, results, seed)), dict(_figures(study, scored))
+    reproduction = Reproduction(paper, results, orderings, tuning, figures, study.caveat, seed)
+    if folder:
+        _save(reproduction, folder, Engine(jobs))
+    return reproduction
+
+
+def _play(
+    study: Study, setups: Sequence[Setup], seeds: Sequence[int], engine: Engine
+) -> dict[Setup, list[Trace]]:
+    named = {algorithm.name: algorithm for algorithm, _ in study.contenders}
+    return engine.map_groups(
+        {
+            setup: [
+                Run(
+                    named[setup.algorithm],
+                    study.panels[setup.panel],
+                    seed,
+                    Variant(setup.multiplier),
+                )
+                for seed in seeds
+            ]
+            for setup in setups
+        }
+    )
+
+
+def _orderings(study: Study, results: Mapping[Setup, Runs], seed: int) -> Iterator[Ordering]:
+    """Runs with one seed meet the same rewards, so the bootstrap resamples pairs."""
+    regrets = {setup[:3]: runs.regret for setup, runs in results.items()}
+    for constants in _CONSTANTS:
+        for panel, better, worse in study.findings:
+            gains = regrets[panel, constants, worse.name] - regrets[panel, constants, better.name]
+            low, high = stats.bootstrap(
+                (gains,),
+                np.mean,
+                confidence_level=CONFIDENCE,
+                method="percentile",
+                batch=500,
+                rng=derive_seed(seed, "bootstrap"),
+            ).confidence_interval
+            outcome: Outcome = (
+                "reproduced" if low > 0 else "reversed" if high < 0 else "within noise"
+            )
+            yield Ordering(
+                panel, constants, better.name, worse.name, gains.mean(), low, high, outcome
+            )
+
+
+def _figures(
+    study: Study, scored: Mapping[Setup, Sequence[Trace]]
+) -> Iterator[tuple[str, Figure | Drawing]]:
+    for panel, instance in study.panels.items():
+        for constants in _CONSTANTS:
+            shown = {s: traces for s, traces in scored.items() if s[:2] == (panel, constants)}
+            series = tuple(Runs.of(s.algorithm, traces).series() for s, traces in shown.items())
+            title = f"{panel.capitalize()}, {constants} constants: mean and middle 80% of runs"
+            yield f"{panel}-{constants}", Figure(title, "round", "regret", series, False, False)
+        cover, independent = (
+            clique_cover_number(instance.graph),
+            independence_number(instance.graph),
+        )
+        title = f"{panel.capitalize()}: α = {independent.lower}, and {cover.upper} cliques"
+        yield panel, drawing(title, instance, cover.parts, independent.parts)
+
+
+def _save(reproduction: Reproduction, folder: Path, engine: Engine) -> None:
+    write_text(folder / "results.json", as_json(reproduction.to_json()))
+    curves = (
+        pd.DataFrame({**setup._asdict(), "round": s.x, "mean": s.y, "q10": s.low, "q90": s.high})
+        for setup, runs in reproduction.results.items()
+        for s in [runs.series()]
+    )
+    tables = {
+        "regret": pd.concat(curves),
+        "tuning": pd.DataFrame({**s._asdict(), "mean": x} for s, x in reproduction.tuning.items()),
+        "orderings": pd.DataFrame(reproduction.orderings),
+    }
+    for name, table in tables.items():
+        write_text(folder / f"{name}.csv", table.to_csv(index=False, lineterminator="\n"))
+    figures = {file_name(name): figure for name, figure in reproduction.figures.items()}
+    save_figures(figures, folder, engine)

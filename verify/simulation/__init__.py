@@ -1,0 +1,5 @@
+"""Plays an algorithm on an instance."""
+
+from .run import Run
+
+__all__ = ["Run"]
