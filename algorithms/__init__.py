@@ -1,8 +1,9 @@
 """Bandit algorithms. Each is a factory: call it with a Problem to get a Policy."""
 
 from .graphical import baselines, elimination, lp, ucb
-from .policy import Policy
+from .lipschitz import adaptive, static
 from .problem import Problem
+from .stepped import Policy
 from .uniform import uniform
 
 ALGORITHMS = {
@@ -20,6 +21,11 @@ ALGORITHMS = {
         baselines.ucb_ne,
         lp.ucb_lp,
         elimination.aae_alphasample,
+        static.sdtm,
+        adaptive.adtm,
+        adaptive.admm,
+        adaptive.admm_streaming,
+        adaptive.zooming,
         uniform,
     )
 }

@@ -1,7 +1,7 @@
 """What a learner is told before it starts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import networkx as nx
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..estimators.errors import InputError
 from ..estimators.ranges import require_in_range
+from .metric import require_metric
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,13 +17,15 @@ class Problem:
     """The arms, the feedback graph and the moment bound; never the rewards' laws.
 
     `neighbors[i]` is the sorted list of the arms that pulling i reveals, i included. By default
-    an arm reveals only itself.
+    an arm reveals only itself. A Lipschitz problem has no arms, but the `dim` of a cube, or the
+    `distances` between finitely many points.
     """
 
     horizon: int
     n_arms: int = 0
     neighbors: Sequence[Sequence[int]] = field(default=(), repr=False)
     dim: int = 0
+    distances: Sequence[Sequence[float]] = field(default=(), repr=False)
     epsilon: float = 1.0
     v: float = 1.0
     delta: float = 0.05
@@ -31,6 +34,8 @@ class Problem:
     def __post_init__(self) -> None:
         require_in_range(horizon=self.horizon, epsilon=self.epsilon, v=self.v, delta=self.delta)
         object.__setattr__(self, "horizon", int(self.horizon))
+        if len(self.distances):
+            require_metric(np.asarray(self.distances, np.float64))
         if not self.neighbors:
             object.__setattr__(self, "neighbors", [[arm] for arm in range(self.n_arms)])
         if len(self.neighbors) != self.n_arms:
@@ -41,6 +46,10 @@ class Problem:
                     f"the neighbors of arm {arm} must include it, and lie in 0..{self.n_arms - 1}"
                 )
 
+    @property
+    def is_metric(self) -> bool:
+        return self.dim > 0 or len(self.distances) > 0
+
     def generator(self) -> np.random.Generator:
         """A stream for the learner's own choices, apart from any that rewards are drawn from."""
         return np.random.default_rng(np.random.SeedSequence(self.seed % 2**64, spawn_key=(0,)))
@@ -50,6 +59,10 @@ class Problem:
         """A problem with one arm for each node of a networkx graph; see `edges_of`."""
         neighbors = neighborhoods(len(graph), edges_of(graph))
         return cls(n_arms=len(graph), neighbors=neighbors, **settings)
+
+
+def without_edges(problem: Problem) -> Problem:
+    return replace(problem, neighbors=())
 
 
 def edges_of(graph: nx.Graph) -> tuple[tuple[int, int], ...]:

@@ -37,6 +37,21 @@ class Epochs:
     blocks: Formula | None = None  # Also the least number of sweeps.
 
 
+@dataclass(frozen=True)
+class Zoom:
+    """Play a point that no arm's `radius` covers, or else the highest estimate + 2·radius.
+
+    The estimate is as in `Index`. A new arm is played until it has `replay` samples.
+    """
+
+    radius: Formula
+    threshold: Formula | None = None
+    blocks: Formula | None = None
+    strided: bool = False  # Sample i joins block i mod M.
+    replay: Formula | None = None
+    phase_length: Formula | None = None  # After each phase, or `epoch`, it starts afresh.
+
+
 class Term(NamedTuple):
     """An expression, and what it is summed over, in words and in LaTeX."""
 
@@ -56,6 +71,8 @@ class RegretBound(ABC):
     preconditions: tuple[sympy.Basic, ...] = ()
     order_only: bool = False  # It stands inside O(·), so its value bounds nothing.
     unit_rewards: bool = False  # It assumes rewards in [0, 1].
+    failure: sympy.Expr | None = None  # If given, it bounds all but this share of runs, not a mean.
+    is_floor: bool = False  # It bounds regret from below.
 
     @abstractmethod
     def terms(self) -> Sequence[Term]: ...
@@ -138,3 +155,47 @@ class EpochBound(RegretBound):
     def terms(self) -> Sequence[Term]:
         over = ("the sum over epochs of the heaviest independent set times ", r"\sum_r W_r")
         return Term("", "", gap_max), Term(*over, self.sweeps)
+
+
+@dataclass(frozen=True)
+class NetBound(RegretBound):
+    """An expression in a net's `resolution` and `covering` number, and the resolution to use."""
+
+    expression: sympy.Expr
+    resolution: sympy.Expr
+
+    def terms(self) -> Sequence[Term]:
+        return (Term("", "", self.expression),)
+
+
+@dataclass(frozen=True)
+class ScaleBound(RegretBound):
+    """factor·inf over r0 of (r0·T + per_ball·Σ N(r)/r^(1/ε)), over r = 1, 1/2, … down to r0.
+
+    N is the zooming number, or else the covering number.
+    """
+
+    per_ball: sympy.Expr
+    factor: sympy.Expr = sympy.S.One
+    zooming: bool = True
+
+    def terms(self) -> Sequence[Term]:
+        return (Term("", "", self.per_ball),)
+
+    def __str__(self) -> str:
+        factor = "" if self.factor == 1 else f"{self.factor} times "
+        return (
+            f"{factor}inf over r0 of [r0*horizon + {self.per_ball} * the sum over r = 1, 1/2, ... "
+            f">= r0 of {self._number}/r**(1/epsilon)]"
+        )
+
+    def latex(self) -> str:
+        factor = "" if self.factor == 1 else Formula(self.factor).latex()
+        return (
+            rf"{factor} \inf_{{r_0}} \left[r_0 T + {Formula(self.per_ball).latex()} "
+            rf"\sum_{{r = 2^{{-i}} \geq r_0}} \frac{{{self._number}}}{{r^{{1/\varepsilon}}}}\right]"
+        )
+
+    @property
+    def _number(self) -> str:
+        return "N_z(r)" if self.zooming else "N_c(r)"

@@ -3,8 +3,10 @@
 import numpy as np
 
 from ..estimators.empirical import plain_means
+from .algorithm import Algorithm
+from .learner import Learner
+from .lipschitz.space import space_of
 from .planned import Estimates, Planner, Stretch
-from .policy import Algorithm, Learner
 from .problem import Problem
 from .variant import Variant
 
@@ -22,8 +24,25 @@ class _RandomArms:
         return Stretch(arms, len(arms), self._deaf)
 
 
+class _RandomPoints(Planner):
+    """Its own plan: each stretch plays fresh points, once each."""
+
+    level = 0.0
+
+    def __init__(self, problem: Problem) -> None:
+        self._rng, self._space = problem.generator(), space_of(problem)
+        super().__init__(self, plain_means(0, 0.0))
+
+    def next_stretch(self, estimates: Estimates) -> Stretch:
+        self.points = self._space.random_points(self._rng, _DRAWN_AT_ONCE)
+        deaf = np.zeros(_DRAWN_AT_ONCE, np.bool_)
+        return Stretch(np.arange(_DRAWN_AT_ONCE), _DRAWN_AT_ONCE, deaf)
+
+
 def _uniform(problem: Problem, variant: Variant) -> Learner:
+    if problem.is_metric:
+        return _RandomPoints(problem)
     return Planner(_RandomArms(problem), plain_means(problem.n_arms, 0.0))
 
 
-uniform = Algorithm("uniform", "uniform play", None, (), _uniform, kind="arms", draws_lots=True)
+uniform = Algorithm("uniform", "uniform play", None, (), _uniform, kind="any", draws_lots=True)

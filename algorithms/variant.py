@@ -16,11 +16,13 @@ class Variant:
     side_observations: bool = True
     keep_first_round: bool = False  # Read δ_1 = 1 as a threshold of infinity.
     short_blocks: bool = False  # With n < k samples, take n blocks and do not wait.
+    resolution: float | None = None  # Of a fixed net, in place of the one that the paper derives.
+    optimism: float = 2.0  # A zooming index is the estimate plus this many radii,
+    reach: float = 1.0  # and an arm covers the points within this many.
 
     def __post_init__(self) -> None:
-        require_in_range(multiplier=self.multiplier)
-        if self.delta is not None:
-            require_in_range(delta=self.delta)
+        given = {name: x for name, x in vars(self).items() if not isinstance(x, bool | None)}
+        require_in_range(**given)
 
     def changes(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""

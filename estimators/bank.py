@@ -1,10 +1,13 @@
 """What an algorithm needs of an estimator."""
 
 import math
-from typing import Protocol, Self
+from typing import Any, Protocol, Self, cast
+
+import numpy as np
 
 from .arrays import Ints
 from .kernel import jitable
+from .ledger import Ledger
 
 
 class Bank(Protocol):
@@ -44,3 +47,14 @@ def radius(bank: Bank, arm: int, level: float) -> float:
     if not bank.is_ready(arm, level):
         return math.inf
     return bank.scale * math.pow(level / bank.counts[arm], bank.power)
+
+
+def joined(bank: Bank, more: Bank) -> Bank:
+    """One bank with the arms of both, which must be of one kind and have the same constants."""
+
+    def join(first: Any, second: Any) -> Any:
+        if isinstance(first, Ledger):
+            return first.followed_by(second)
+        return np.concatenate((first, second)) if isinstance(first, np.ndarray) else first
+
+    return type(bank)(*map(join, cast(tuple[Any], bank), cast(tuple[Any], more)))

@@ -31,6 +31,14 @@ class Ledger(NamedTuple):
         if row + 1 == self.starts[arm + 1]:
             self.full[0] = True
 
+    def followed_by(self, more: "Ledger") -> "Ledger":
+        return Ledger(
+            np.concatenate((self.pairs, more.pairs)),
+            np.concatenate((self.starts[:-1], self.starts[-1] + more.starts)),
+            np.concatenate((self.lengths, more.lengths)),
+            self.full | more.full,
+        )
+
     def grown(self) -> "Ledger":
         # Every arm gets a share of the total, so that short lists rarely force a copy of long ones.
         spare = _FIRST_CAPACITY + int(self.lengths.mean())

@@ -73,7 +73,7 @@ class MediansOfMeans(NamedTuple):
             first = self.totals.starts[arm] + block * size
             last = first + size
             sums[block] = (pairs[last, 0] - pairs[first, 0]) + (pairs[last, 1] - pairs[first, 1])
-        return _median(sums) / size
+        return median_in_place(sums) / size
 
     def is_ready(self, arm: int, level: float) -> bool:
         return bool(self.counts[arm] >= self.blocks(arm, level))
@@ -89,7 +89,7 @@ class MediansOfMeans(NamedTuple):
 
 
 @jitable
-def _median(values: Floats) -> float:
+def median_in_place(values: Floats) -> float:
     """Hoare's selection, in place. `np.median` would double the time to compile a loop."""
     middle, left, right = len(values) // 2, 0, len(values) - 1
     while left < right:
@@ -111,6 +111,10 @@ def _median(values: Floats) -> float:
     return float((below + values[middle]) / 2)
 
 
+def radius_scale(epsilon: float, v: float, level_factor: float) -> float:
+    return math.pow(12 * v * level_factor**epsilon, 1 / (1 + epsilon))
+
+
 def medians_of_means(
     n_arms: int,
     epsilon: float,
@@ -129,7 +133,7 @@ def medians_of_means(
         totals=totals,
         medians=np.zeros(n_arms),
         layouts=np.zeros((n_arms, 2), np.int64),
-        scale=float(multiplier * (12 * v * level_factor**epsilon) ** (1 / (1 + epsilon))),
+        scale=multiplier * radius_scale(epsilon, v, level_factor),
         power=epsilon / (1 + epsilon),
         least_block=least_block,
     )

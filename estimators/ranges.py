@@ -10,6 +10,7 @@ from .errors import InputError
 
 _Range = tuple[str, Callable[[Floats], Flags]]
 _POSITIVE: _Range = ("positive and finite", lambda x: np.isfinite(x) & (x > 0))
+_NOT_NEGATIVE: _Range = ("finite and at least 0", lambda x: np.isfinite(x) & (x >= 0))
 _COUNT: _Range = (
     "a whole number of at least 1",
     lambda x: np.isfinite(x) & (x >= 1) & (x == np.floor(x)),
@@ -17,8 +18,8 @@ _COUNT: _Range = (
 _RANGES: dict[str, _Range] = {
     "epsilon": ("in (0, 1]", lambda x: (x > 0) & (x <= 1)),
     "delta": ("in (0, 1)", lambda x: (x > 0) & (x < 1)),
-    "multiplier": ("finite and at least 0", lambda x: np.isfinite(x) & (x >= 0)),
-    **dict.fromkeys(("v", "gap", "gap_min", "gap_max"), _POSITIVE),
+    **dict.fromkeys(("multiplier", "optimism", "dim", "shell"), _NOT_NEGATIVE),
+    **dict.fromkeys(("v", "gap", "gap_min", "gap_max", "resolution", "reach"), _POSITIVE),
     **dict.fromkeys(("n", "t", "horizon", "n_arms", "neighborhood", "runs", "jobs"), _COUNT),
 }
 

@@ -16,6 +16,9 @@ gap_max = Symbol("gap_max", positive=True)
 epoch = Symbol("epoch", positive=True)
 independence = Symbol("independence", positive=True)
 
+dim = Symbol("dim", positive=True)
+resolution = Symbol("resolution", positive=True)
+covering = Symbol("covering", positive=True)
 p = 1 + epsilon
 
 LATEX_NAMES = {
@@ -23,6 +26,9 @@ LATEX_NAMES = {
     horizon: "T",
     n_arms: "K",
     epoch: "r",
+    dim: "d",
+    resolution: "r",
+    covering: "N_c(r)",
     independence: r"\alpha",
     neighborhood: "|N|",
     gap: r"\Delta_i",

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from banditcheck.algorithms import ALGORITHMS, Problem
+from banditcheck.algorithms.algorithm import SteppedPolicy
 from banditcheck.algorithms.graphical import ucb_bounds
 from banditcheck.algorithms.graphical.ucb import IndexLearner
-from banditcheck.algorithms.policy import SteppedPolicy
 from banditcheck.algorithms.variant import Variant
 from banditcheck.estimators import InputError
 from banditcheck.verify.checks.rules.index import IndexRule

@@ -8,6 +8,7 @@ from .commands.verifying import verify
 from .files.problems import load_problem
 from .instances.instance import Instance
 from .instances.laws import Constant, Finite, Gaussian, LogNormal, Pareto, StudentT
+from .instances.lipschitz import LipschitzInstance
 from .report.plots import plot
 from .report.results import Report
 from .verdict import Verdict
@@ -17,6 +18,7 @@ __all__ = [
     "Finite",
     "Gaussian",
     "Instance",
+    "LipschitzInstance",
     "LogNormal",
     "Pareto",
     "Report",

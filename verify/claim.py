@@ -10,6 +10,7 @@ from typing import Any
 from ..algorithms.statements import RegretBound
 from ..estimators.catalog import Moment
 from ..estimators.formula import Formula
+from .instances.bandit import Bandit
 from .instances.instance import Instance
 from .stats import derive_seed
 from .verdict import Finding, Status
@@ -100,6 +101,8 @@ class Claim:
     algorithm: str | None = None  # The one whose regret the formula bounds.
     expected: Status = Status.SUPPORTED
     # Checks of the claim on a user's problem, where it speaks of one.
-    on_problem: Callable[[Instance, Effort], Sequence[Check]] | None = field(
-        default=None, repr=False
-    )
+    on_problem: Callable[[Any, Effort], Sequence[Check]] | None = field(default=None, repr=False)
+    speaks_of: type[Bandit] = Instance
+
+    def applies_to(self, problem: Bandit) -> bool:
+        return self.on_problem is not None and isinstance(problem, self.speaks_of)

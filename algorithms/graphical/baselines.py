@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from ...estimators.empirical import plain_means
 from ...estimators.median import medians_of_means
-from ...estimators.truncated import truncated_means
-from ..policy import Algorithm
-from ..problem import Problem
+from ..algorithm import Algorithm
+from ..index.learner import IndexLearner, index_policy, schedule_for
+from ..index.robust import robust_ucb
+from ..problem import Problem, without_edges
 from ..variant import Variant
-from .graph import without_edges
-from .ucb import IndexLearner, index_policy, last_level, schedule_for
 
 
 def _ucb_ne(problem: Problem, variant: Variant) -> IndexLearner:
@@ -25,19 +24,6 @@ def _ucb_n(problem: Problem, variant: Variant) -> IndexLearner:
 
 def _ucb1(problem: Problem, variant: Variant) -> IndexLearner:
     return _ucb_n(problem, replace(variant, side_observations=False))
-
-
-def _robust_ucb_tem(problem: Problem, variant: Variant) -> IndexLearner:
-    """With δ = t^-2, at which every sample is judged anew."""
-    schedule = schedule_for(without_edges(problem), variant, power=2)
-    bank = truncated_means(
-        problem.n_arms,
-        problem.epsilon,
-        problem.v,
-        constant=4 * variant.multiplier,
-        last_level=last_level(schedule),
-    )
-    return index_policy(bank, schedule, replace(variant, side_observations=False))
 
 
 def _robust_ucb_mom(problem: Problem, variant: Variant) -> IndexLearner:
@@ -61,9 +47,7 @@ _ON_A_GRAPH = (*_ALONE, "side_observations")
 ucb1 = Algorithm("ucb1", "UCB1", None, _ALONE, _ucb1, "arms")
 ucb_n = Algorithm("ucb-n", "UCB-N", None, _ON_A_GRAPH, _ucb_n)
 ucb_ne = Algorithm("ucb-ne", "UCB-NE", None, _ON_A_GRAPH, _ucb_ne)
-robust_ucb_tem = Algorithm(
-    "robust-ucb-tem", "Robust UCB (TEM)", "raw", _ALONE, _robust_ucb_tem, "arms"
-)
+robust_ucb_tem = Algorithm("robust-ucb-tem", "Robust UCB (TEM)", "raw", _ALONE, robust_ucb, "arms")
 robust_ucb_mom = Algorithm(
     "robust-ucb-mom",
     "Robust UCB (MoM)",

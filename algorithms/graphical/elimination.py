@@ -11,11 +11,11 @@ from ...estimators.empirical import plain_means
 from ...estimators.kernel import compiled
 from ...estimators.median import medians_of_means
 from ...estimators.truncated import truncated_means
+from ..algorithm import Algorithm
 from ..planned import FOREVER, Estimates, Planner, Stretch, commitment
-from ..policy import Algorithm
-from ..problem import Problem
+from ..problem import Problem, without_edges
 from ..variant import Variant
-from .graph import Adjacency, adjacency, without_edges
+from .graph import Adjacency, adjacency
 
 _PULLS_AT_ONCE = 2**14
 

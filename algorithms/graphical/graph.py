@@ -1,13 +1,11 @@
 """The feedback graph in a form that compiled code can read."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...estimators.arrays import Ints
-from ..problem import Problem
 
 
 class Adjacency(NamedTuple):
@@ -20,7 +18,3 @@ class Adjacency(NamedTuple):
 def adjacency(neighbors: Sequence[Sequence[int]]) -> Adjacency:
     starts = np.cumsum([0, *map(len, neighbors)], dtype=np.int64)
     return Adjacency(starts, np.concatenate(list(neighbors), dtype=np.int64))
-
-
-def without_edges(problem: Problem) -> Problem:
-    return replace(problem, neighbors=())

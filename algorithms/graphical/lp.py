@@ -8,8 +8,8 @@ from scipy import optimize, sparse
 
 from ...estimators.arrays import Floats, Ints
 from ...estimators.empirical import plain_means
+from ..algorithm import Algorithm
 from ..planned import Estimates, Planner, Stretch, commitment
-from ..policy import Algorithm
 from ..problem import Problem
 from ..variant import Variant
 from .graph import adjacency

@@ -1,48 +1,11 @@
 """RUN and RUNE: the index policy with a robust estimator."""
 
-import math
-from dataclasses import dataclass
-
-import numpy as np
-
-from ...estimators.bank import Bank
 from ...estimators.median import medians_of_means
 from ...estimators.truncated import truncated_means
-from ..policy import Algorithm
-from ..problem import Problem
+from ..algorithm import Algorithm
+from ..index.learner import IndexLearner, index_policy, last_level, schedule_for
+from ..problem import Problem, without_edges
 from ..variant import Variant
-from .graph import without_edges
-from .index import IndexPolicy, Schedule
-from .leader import LeaderPolicy, sped_up
-
-_LOG_LAST_ROUND = 63 * math.log(2)
-
-
-@dataclass
-class IndexLearner:
-    kernel: LeaderPolicy
-
-    def renew(self) -> None:
-        self.kernel = self.kernel.grown()
-
-
-def index_policy(bank: Bank, schedule: Schedule, variant: Variant) -> IndexLearner:
-    shared = np.array([schedule.shared_level(1)])
-    plain = IndexPolicy(bank, schedule, np.ones(1, np.int64), shared, variant.side_observations)
-    return IndexLearner(sped_up(plain))
-
-
-def schedule_for(problem: Problem, variant: Variant, power: float) -> Schedule:
-    """The level log(|N(i)|/δ), where δ is t^-power unless the variant fixes it."""
-    offsets = np.log([float(len(others)) for others in problem.neighbors])
-    if variant.delta is not None:
-        return Schedule(offsets - math.log(variant.delta), 0.0, 2)
-    return Schedule(offsets, float(power), 1 if variant.keep_first_round else 2)
-
-
-def last_level(schedule: Schedule) -> float:
-    """A level that no run will pass."""
-    return float(schedule.offsets.max() + schedule.slope * _LOG_LAST_ROUND)
 
 
 def _rune_tem(problem: Problem, variant: Variant) -> IndexLearner:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from ...algorithms.policy import Algorithm
+from ...algorithms.algorithm import Algorithm
 from ...algorithms.variant import Variant
 from ..claim import Check, Context, Task
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 from ..instances.model import Model
 from ..simulation import Run
 from ..verdict import Control, Finding, Power, Status
@@ -19,7 +19,7 @@ _NUDGES = (1.1, 1.01, 1.001, 1.0001)
 
 
 class _Case(Model):
-    instance: Instance
+    instance: AnyInstance
     variant: Variant
 
 
@@ -28,7 +28,7 @@ class Conduct(Check):
     """Regret bounds are loose enough to pass a mistyped radius; this is not."""
 
     algorithm: Algorithm
-    instance: Instance
+    instance: AnyInstance
     variant: Variant = field(default_factory=Variant)
     controls: Mapping[str, Mapping[str, Any]]  # Changes to the variant.
 

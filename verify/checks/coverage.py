@@ -10,7 +10,8 @@ import numpy as np
 from ...estimators.arrays import Floats
 from ..claim import Check, Context, Effort, Task
 from ..figure import Figure, Series
-from ..instances.instance import AssumptionError, Instance
+from ..instances.bandit import AssumptionError
+from ..instances.instance import Instance
 from ..stats import Range, binomial_limits, quantile_limits
 from ..verdict import Control, Finding, Power, Status
 from .subjects import SIDES, Setting, Subject, zero_for

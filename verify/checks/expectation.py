@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...algorithms.policy import Algorithm
+from ...algorithms.algorithm import Algorithm
 from ...algorithms.variant import Variant
 from ...estimators.arrays import Floats, Ints
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 from ..instances.laws import Discrete
-from ..instances.tapes import is_constant
 from ..simulation import Run
-from ..stats import derive_seed, mean_lower_limit
+from ..stats import derive_seed, mean_lower_limit, quantile_limits
 from ..trace import Trace
 
 
@@ -35,10 +34,11 @@ class Experiment:
     """
 
     algorithm: Algorithm
-    instance: Instance
+    instance: AnyInstance
     variant: Variant = field(default_factory=Variant)
     runs: int = 16
     condition_on: tuple[int, ...] = ()
+    tail: float | None = None  # Measure the regret that this share of runs exceeds, not the mean.
 
     def __str__(self) -> str:
         changes = self.variant.changes().items()
@@ -51,7 +51,7 @@ class Experiment:
     def strata(self) -> list[tuple[float, dict[int, Sequence[float]]]]:
         choices = []
         for arm in self.condition_on:
-            law = self.instance.arms[arm]
+            law = self.instance.laws[arm]
             assert isinstance(law, Discrete)
             choices.append([(arm, value, chance) for value, chance in zip(*law.atoms, strict=True)])
         return [
@@ -60,7 +60,7 @@ class Experiment:
         ]
 
     def tasks(self, seed: int) -> list[Run]:
-        certain = all(map(is_constant, self.instance.arms)) and not self.algorithm.draws_lots
+        certain = self.instance.is_certain and not self.algorithm.draws_lots
         runs = 1 if certain else self.runs
         return [
             Run(self.algorithm, self.instance, derive_seed(seed, stratum, run), self.variant, first)
@@ -73,11 +73,14 @@ class Experiment:
         curves = np.array([trace.curve for trace in traces])
         strata = curves.reshape(len(weights), -1, curves.shape[1])
         exact = np.array([trace.deterministic for trace in traces]).reshape(len(weights), -1)
+        summary = np.array([weights @ pick(strata, axis=1) for pick in (np.mean, np.min, np.max)])
+        if self.tail and not exact.all():
+            estimate, low, _ = quantile_limits(curves[:, -1], self.tail, alpha)
+            return Expectation(estimate, max(low, 0.0), traces[0].checkpoints, summary)
         lowers = [
             finals[0] if known.all() else mean_lower_limit(finals, alpha / len(weights))
             for finals, known in zip(strata[:, :, -1], exact, strict=True)
         ]
-        summary = np.array([weights @ pick(strata, axis=1) for pick in (np.mean, np.min, np.max)])
         lower = min(float(weights @ lowers), float(summary[0, -1]))
         return Expectation(float(summary[0, -1]), lower, traces[0].checkpoints, summary)
 

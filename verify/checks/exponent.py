@@ -1,5 +1,6 @@
 """Judges a fitted exponent against a band that was fixed beforehand."""
 
+import math
 from typing import NamedTuple
 
 from ..stats import Range
@@ -38,4 +39,6 @@ class Band(NamedTuple):
 def describe(fit: Range) -> str:
     if fit.high - fit.low < 1e-9:
         return f"{fit.estimate:z.3f}"
-    return f"{fit.estimate:.3f} ({fit.low:.3f} to {fit.high:.3f})"
+    # An infinite measurement is fitted as a huge one.
+    low, high = (f"{x:.3f}" if abs(x) < 50 else f"{x * math.inf}" for x in (fit.low, fit.high))
+    return f"{fit.estimate:.3f} ({low} to {high})"

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from ...algorithms.policy import Algorithm
+from ...algorithms.algorithm import Algorithm
 from ..claim import Check, Context, Task
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 from ..simulation import Run
 from ..verdict import Control, Finding, Status
 
@@ -17,7 +17,7 @@ from ..verdict import Control, Finding, Status
 class ShiftInvariance(Check):
     algorithm: Algorithm
     control: Algorithm
-    instance: Instance  # Its v must hold, for both algorithms, after the shift too.
+    instance: AnyInstance  # Its v must hold, for both algorithms, after the shift too.
     shift: float
 
     @property

@@ -1,4 +1,4 @@
-"""Holds measured regret against a stated bound on its expectation."""
+"""Holds measured regret against a stated bound on its expectation, or on most runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ...algorithms.policy import Algorithm
+from ...algorithms.algorithm import Algorithm
 from ...algorithms.statements import RegretBound
 from ...algorithms.variant import Variant
+from ...estimators.formula import evaluate
 from ..claim import Check, Context, Effort, Task
 from ..figure import Figure, Series
+from ..instances.bandit import AssumptionError
 from ..instances.bounds import bound_value
-from ..instances.instance import AssumptionError, Instance
+from ..instances.kinds import AnyInstance
 from ..instances.model import Model
 from ..instances.value import BoundValue, informative_from
 from ..simulation.leaping import can_leap
@@ -26,7 +28,7 @@ _OBSERVATIONS = {Effort.QUICK: 6e7, Effort.STANDARD: 6e8, Effort.DEEP: 2e10}
 
 
 class _Case(Model):
-    instance: Instance
+    instance: AnyInstance
     variant: Variant
     runs: int
     condition_on: tuple[int, ...]
@@ -65,6 +67,9 @@ class Regret(Check):
 
     def _experiments(self, context: Context) -> list[Experiment]:
         subject = replace(self.experiment, runs=self.experiment.runs * context.effort.scale)
+        if self.bound.failure is not None:
+            tail = evaluate(self.bound.failure, {"delta": subject.instance.delta})
+            subject = replace(subject, tail=float(tail))
         return [subject, *(replace(subject, variant=variant) for variant in self.controls.values())]
 
     def tasks(self, context: Context) -> Sequence[Task]:
@@ -115,14 +120,14 @@ class Regret(Check):
         )
 
     def _judge(
-        self, regret: Expectation, bound: BoundValue, instance: Instance
+        self, regret: Expectation, bound: BoundValue, instance: AnyInstance
     ) -> tuple[Status, str]:
         value = f"{bound.value:,.6g}"
         if not bound.exact:
-            value = f"between {bound.lower:,.6g} and {value} (the search of the graph ran out)"
+            value = f"between {bound.lower:,.6g} and {value} (it could not be computed exactly)"
         summary = f"On {self.about}, regret is {regret.mean:,.6g} and the bound {value}."
         if regret.lower > bound.value:
-            return Status.REFUTED, f"{summary} Expected regret is at least {regret.lower:,.6g}."
+            return Status.REFUTED, f"{summary} The regret is at least {regret.lower:,.6g}."
         if instance.uniform_regret <= bound.value:
             start = informative_from(bound, instance.uniform_regret / instance.horizon)
             when = f"from T = {start:.3g}" if start else "at no horizon"
@@ -132,7 +137,7 @@ class Regret(Check):
             )
         return Status.INCONCLUSIVE if regret.mean > bound.value else Status.SUPPORTED, summary
 
-    def _case(self, instance: Instance) -> dict[str, Any]:
+    def _case(self, instance: AnyInstance) -> dict[str, Any]:
         return {
             "instance": instance.to_json(),
             "variant": self.experiment.variant.changes(),
@@ -145,7 +150,7 @@ class Regret(Check):
         regret: Expectation,
         controls: Mapping[str, Expectation],
         bound: BoundValue,
-        instance: Instance,
+        instance: AnyInstance,
     ) -> Figure:
         late = regret.checkpoints >= min(10, instance.horizon)
         rounds, title = regret.checkpoints[late], self.experiment.algorithm.title
@@ -163,7 +168,7 @@ class Regret(Check):
         )
 
 
-def affordable_horizon(algorithm: Algorithm, instance: Instance, effort: Effort) -> int:
+def affordable_horizon(algorithm: Algorithm, instance: AnyInstance, effort: Effort) -> int:
     """The problem's horizon, or as much of it as one run may take at this effort."""
     allowed = _OBSERVATIONS[effort]
     if algorithm.keeps_samples:
@@ -190,7 +195,7 @@ def regret_on(experiment: Experiment, bound: RegretBound, effort: Effort) -> Che
     return Regret(name="problem", experiment=experiment, bound=bound, about=about)
 
 
-def _too_long(instance: Instance, start: float, effort: Effort, keeps_samples: bool) -> Check:
+def _too_long(instance: AnyInstance, start: float, effort: Effort, keeps_samples: bool) -> Check:
     needed = start * instance.most_observations / instance.horizon
     enough = [level for level in Effort if _OBSERVATIONS[level] > needed and level != effort]
     reason = f"The bound is informative from T = {start:.3g}, which"

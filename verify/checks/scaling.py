@@ -28,6 +28,7 @@ class Scaling(Check):
     runs: int = 24  # Fewer than 22 give no limits within the false-alarm budget.
     control_runs: int = 24
     remark: str = ""
+    beside: Mapping[str, Callable[[float], float]] = field(default_factory=dict, repr=False)
 
     @property
     def method(self) -> str:
@@ -53,12 +54,18 @@ class Scaling(Check):
             x, medians, rest = np.array(list(family)), rest[: len(family)], rest[len(family) :]
             fits.append(slope_limits(x, medians))
             series.append(Series(name, x, *np.array(medians).T))
+        x, remark = np.array(list(self.family)), self.remark
+        for name, stated in self.beside.items():
+            values = list(map(stated, x))
+            series.append(Series(name, x, values, style="limit"))
+            slope = slope_limits(x, [Range(value, value, value) for value in values])
+            remark += f" Here {name} has {describe(slope)}."
         fit, band = fits[0], self.band
         status = band.status(fit)
         summary = f"The exponent of {self.subject} in {self.quantity} is {describe(fit)}"
         return Finding(
             status,
-            f"{summary}; the band is {band}. {self.remark}".strip(),
+            f"{summary}; the band is {band}. {remark.strip()}".strip(),
             band.ratio(fit),
             [band.control(*each) for each in zip(self.controls, fits[1:], strict=True)],
             [Power("exponent", band.nearest_refuted(fit))] if band.low + band.high else [],

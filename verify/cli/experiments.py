@@ -115,7 +115,7 @@ def _show_reproduction(result: "Reproduction") -> None:
         (
             each.panel,
             each.constants,
-            f"{each.better} beats {each.worse}",
+            each.statement,
             f"{amount(each.low)} to {amount(each.high)}",
             each.outcome,
         )

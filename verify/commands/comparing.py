@@ -9,14 +9,16 @@ import numpy as np
 
 from ...algorithms import ALGORITHMS
 from ...algorithms.statements import RegretBound
+from ...estimators.errors import InputError
 from ..checks.regret import affordable_horizon
 from ..claim import Claim, Effort
 from ..engine import Engine, Progress
 from ..figure import Drawing, Figure, Series
 from ..files.text import PathLike, as_json, make_folder, write_text
 from ..instances import invariants
+from ..instances.bandit import AssumptionError
 from ..instances.bounds import bound_value
-from ..instances.instance import AssumptionError, Instance
+from ..instances.instance import Instance
 from ..instances.solver import Solution
 from ..instances.value import BoundValue, crossings, informative_from
 from ..papers import CLAIMS
@@ -92,6 +94,8 @@ def compare(
     """
     require_runs(runs)
     instance, level, engine = as_instance(problem), effort_named(effort), Engine(jobs, progress)
+    if not isinstance(instance, Instance):
+        raise InputError("compare needs a problem with arms; for this one, try verify or simulate")
     folder = None if out is None else make_folder(out)
     rows, values = _bounds(instance, time_limit)
     measured = _measure(instance, runs, level, seed, engine)

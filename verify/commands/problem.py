@@ -1,13 +1,13 @@
 """A problem as the commands accept it."""
 
 from ..files.text import PathLike
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 
-ProblemSource = Instance | PathLike
+ProblemSource = AnyInstance | PathLike
 
 
-def as_instance(problem: ProblemSource) -> Instance:
-    if isinstance(problem, Instance):
+def as_instance(problem: ProblemSource) -> AnyInstance:
+    if isinstance(problem, AnyInstance):
         return problem
     from ..files.problems import load_problem  # It imports pandas, which `bound` seldom needs.
 

@@ -10,18 +10,21 @@ import pandas as pd
 from scipy import stats
 
 from ...algorithms.variant import Variant
+from ...estimators.arrays import Floats
 from ...estimators.errors import InputError, look_up
 from ..engine import Engine, Progress
-from ..figure import Drawing, Figure
+from ..figure import Drawing, Figure, Series
 from ..files.text import PathLike, as_json, make_folder, write_text
+from ..instances.instance import Instance
 from ..instances.invariants import clique_cover_number, independence_number
+from ..instances.lipschitz import LipschitzInstance
 from ..papers import STUDIES
 from ..papers.study import Study
 from ..report.folder import file_name
 from ..report.plots import save_figures
 from ..simulation import Run
 from ..simulation.runs import Runs, require_runs
-from ..stats import derive_seed
+from ..stats import Range, derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
 from .comparing import drawing
@@ -31,6 +34,8 @@ _CONSTANTS = ("stated", "tuned")
 _LEAST_RUNS = 5
 
 Outcome = Literal["reproduced", "reversed", "within noise"]
+_NOISE: Outcome = "within noise"
+_NEARLY = 0.05
 
 
 class Setup(NamedTuple):
@@ -46,6 +51,7 @@ class Ordering:
 
     panel: str
     constants: str
+    statement: str
     better: str
     worse: str
     advantage: float
@@ -132,25 +138,36 @@ def _play(
 
 
 def _orderings(study: Study, results: Mapping[Setup, Runs], seed: int) -> Iterator[Ordering]:
-    """Runs with one seed meet the same rewards, so the bootstrap resamples pairs."""
     regrets = {setup[:3]: runs.regret for setup, runs in results.items()}
+    outcome: Outcome
     for constants in _CONSTANTS:
         for panel, better, worse in study.findings:
             gains = regrets[panel, constants, worse.name] - regrets[panel, constants, better.name]
-            low, high = stats.bootstrap(
-                (gains,),
-                np.mean,
-                confidence_level=CONFIDENCE,
-                method="percentile",
-                batch=500,
-                rng=derive_seed(seed, "bootstrap"),
-            ).confidence_interval
-            outcome: Outcome = (
-                "reproduced" if low > 0 else "reversed" if high < 0 else "within noise"
-            )
-            yield Ordering(
-                panel, constants, better.name, worse.name, gains.mean(), low, high, outcome
-            )
+            gain = _mean_with_limits(gains, seed)
+            outcome = "reproduced" if gain.low > 0 else "reversed" if gain.high < 0 else _NOISE
+            says = f"{better.name} beats {worse.name}"
+            yield Ordering(panel, constants, says, better.name, worse.name, *gain, outcome)
+        for algorithm, panel, other in study.alike:
+            first, second = (regrets[each, constants, algorithm.name] for each in (panel, other))
+            gain, near = _mean_with_limits(second - first, seed), _NEARLY * first.mean()
+            outcome = "reversed" if gain.low > near or gain.high < -near else _NOISE
+            if -near < gain.low and gain.high < near:
+                outcome = "reproduced"
+            says = f"{algorithm.name} is within {_NEARLY:.0%} of {other}"
+            yield Ordering(panel, constants, says, algorithm.name, algorithm.name, *gain, outcome)
+
+
+def _mean_with_limits(gains: Floats, seed: int) -> Range:
+    """Runs with one seed meet the same rewards, so the bootstrap resamples pairs."""
+    low, high = stats.bootstrap(
+        (gains,),
+        np.mean,
+        confidence_level=CONFIDENCE,
+        method="percentile",
+        batch=500,
+        rng=derive_seed(seed, "bootstrap"),
+    ).confidence_interval
+    return Range(float(gains.mean()), float(low), float(high))
 
 
 def _figures(
@@ -162,12 +179,26 @@ def _figures(
             series = tuple(Runs.of(s.algorithm, traces).series() for s, traces in shown.items())
             title = f"{panel.capitalize()}, {constants} constants: mean and middle 80% of runs"
             yield f"{panel}-{constants}", Figure(title, "round", "regret", series, False, False)
-        cover, independent = (
-            clique_cover_number(instance.graph),
-            independence_number(instance.graph),
-        )
-        title = f"{panel.capitalize()}: α = {independent.lower}, and {cover.upper} cliques"
-        yield panel, drawing(title, instance, cover.parts, independent.parts)
+        if isinstance(instance, Instance):
+            cover, alpha = clique_cover_number(instance.graph), independence_number(instance.graph)
+            title = f"{panel.capitalize()}: α = {alpha.lower}, and {cover.upper} cliques"
+            yield panel, drawing(title, instance, cover.parts, alpha.parts)
+        else:
+            yield f"{panel}-arms", _placement(panel, instance, study, list(shown))
+
+
+def _placement(
+    panel: str, instance: LipschitzInstance, study: Study, setups: Sequence[Setup]
+) -> Figure:
+    series = []
+    for setup, (algorithm, _) in zip(setups, study.contenders, strict=True):
+        history = Run(algorithm, instance, 0, Variant(setup.multiplier), record=True)().history
+        assert history is not None
+        assert history.points is not None
+        pulls = np.bincount(history.choices)
+        series.append(Series(algorithm.name, history.points[:, 0], pulls, style="points"))
+    title = f"{panel.capitalize()}, tuned constants: where one run placed its arms"
+    return Figure(title, "point, x", "pulls", tuple(series), log_x=False)
 
 
 def _save(reproduction: Reproduction, folder: Path, engine: Engine) -> None:

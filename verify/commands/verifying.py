@@ -10,7 +10,7 @@ from ..checks.unmet import Unmet
 from ..claim import BUDGET_SHARES, FALSE_ALARM_BUDGET, Check, Claim, Context, Effort
 from ..engine import Engine, Progress
 from ..files.text import PathLike, make_folder
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 from ..report.folder import save_report
 from ..report.results import Report
 from ..verdict import Finding, Status, Verdict
@@ -51,21 +51,23 @@ def effort_named(name: str) -> Effort:
     return look_up("effort", name, {effort.value: effort for effort in Effort})
 
 
-def _choose(wanted: Sequence[str | Claim], instance: Instance | None) -> list[Claim]:
+def _choose(wanted: Sequence[str | Claim], instance: AnyInstance | None) -> list[Claim]:
     """Under a problem, a glob takes only the claims that speak of it."""
     chosen: dict[str, Claim] = {}
     for item in wanted or ("*",):
         found = catalog.claims(item) if isinstance(item, str) else [item]
         if instance is not None:
-            found = [claim for claim in found if claim.on_problem] or found
+            found = [claim for claim in found if claim.applies_to(instance)] or found
         chosen |= {claim.id: claim for claim in found}
     return list(chosen.values())
 
 
-def checks_of(claim: Claim, instance: Instance | None, effort: Effort) -> Sequence[Check]:
+def checks_of(claim: Claim, instance: AnyInstance | None, effort: Effort) -> Sequence[Check]:
     if instance is not None:
         if claim.on_problem is None:
             return [Unmet(name="problem", reason="It is checked on its own cases, not a problem.")]
+        if not claim.applies_to(instance):
+            return [Unmet(name="problem", reason="It speaks of the other kind of problem.")]
         return claim.on_problem(instance, effort)
     within = [check for check in claim.checks if check.effort.scale <= effort.scale]
     least = min((check.effort for check in claim.checks), key=lambda level: level.scale)

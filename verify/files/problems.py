@@ -11,9 +11,12 @@ from pydantic import Field
 from ...estimators.errors import InputError, look_up
 from .. import limits
 from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 from ..instances.laws import LAWS, Law
+from ..instances.lipschitz import LipschitzInstance
 from ..instances.model import Model
 from .graphs import GraphReader, Layout
+from .matrices import read_matrix
 from .samples import SamplesEntry, law_from_table
 from .table import Table, parse_table, plain_name
 from .text import PathLike, read_text
@@ -35,14 +38,17 @@ class _File(Model):
     symmetrize: bool = False
 
 
-def load_problem(source: PathLike) -> Instance:
+def load_problem(source: PathLike) -> AnyInstance:
     """Read a problem file, or a shipped example by name, such as "doctor-visits" or "karate"."""
     path = Path(source)
     if not path.is_file() and (example := EXAMPLES / f"{source}.toml").is_file():
         path = example
     text = read_text(path, _PROBLEM_BYTES)
     try:
-        return _instance(_File.parse(tomllib.loads(text)), path.parent)
+        data = tomllib.loads(text)
+        if "arms" not in data and data.keys() & {"mean", "peaks", "means", "distances", "noise"}:
+            return _lipschitz(data, path.parent)
+        return _instance(_File.parse(data), path.parent)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     except InputError as error:
@@ -59,6 +65,19 @@ def _instance(file: _File, folder: Path) -> Instance:
             raise InputError(f"arm {number}: {error}") from None
     settings = file.model_dump(include={"epsilon", "horizon", "v", "delta"}, exclude_unset=True)
     instance = Instance.parse({**settings, "arms": arms, "edges": _edges(file, arms, folder)})
+    instance.moments("raw")
+    return instance
+
+
+def _lipschitz(data: dict[str, Any], folder: Path) -> LipschitzInstance:
+    if isinstance(noise := data.get("noise"), dict) and noise.get("law") != "spikes":
+        try:
+            data["noise"] = law_reader(folder)(noise)
+        except InputError as error:
+            raise InputError(f"noise: {error}") from None
+    if isinstance(name := data.get("distances"), str):
+        data["distances"] = read_matrix(folder / name).tolist()
+    instance = LipschitzInstance.parse(data)
     instance.moments("raw")
     return instance
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...estimators.errors import InputError
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 from ..instances.model import Model
 from ..verdict import FORMAT
 from .text import read_text
@@ -18,7 +18,7 @@ class Witness(Model):
     seed: int
     effort: str
     case: dict[str, Any]
-    problem: Instance | None = None  # If the check was made for a user's problem.
+    problem: AnyInstance | None = None  # If the check was made for a user's problem.
     # What was seen, for the reader. Replay computes both anew.
     summary: str = ""
     tightness: float | None = None

@@ -14,16 +14,21 @@ from ...algorithms.statements import (
     DominationBound,
     EpochBound,
     IndependenceBound,
+    NetBound,
     RegretBound,
+    ScaleBound,
 )
 from ...estimators import symbols
 from ...estimators.arrays import Floats
 from ...estimators.catalog import Moment
 from ...estimators.formula import evaluate
+from .bandit import AssumptionError
 from .cover import Clique, Cost, cheapest_cover
 from .independence import heaviest_independent_set
-from .instance import AssumptionError, Instance
+from .instance import Instance
 from .invariants import domination_number, independence_number
+from .kinds import AnyInstance
+from .lipschitz_values import value_on
 from .solver import Budget, Solution
 from .value import BoundValue
 
@@ -42,18 +47,26 @@ class _Setting:
 
 
 def bound_value(
-    bound: RegretBound, instance: Instance, moment: Moment | None, seconds: float | None = None
+    bound: RegretBound, instance: AnyInstance, moment: Moment | None, seconds: float | None = None
 ) -> BoundValue:
     """Raises AssumptionError if the instance breaks one of the bound's assumptions."""
-    problem, gaps = instance.told(moment), instance.gaps
+    problem = instance.told(moment)
     known = {name: getattr(problem, name) for name in ("epsilon", "v", "delta", "n_arms")}
-    known |= {"gap_max": gaps.max(), "gap_min": gaps[gaps > 0].min(initial=math.inf)}
+    if isinstance(instance, Instance):
+        gaps = instance.gaps
+        known |= {"gap_max": gaps.max(), "gap_min": gaps[gaps > 0].min(initial=math.inf)}
+    if isinstance(instance, Instance) == isinstance(bound, NetBound | ScaleBound):
+        wanted = "a Lipschitz problem" if isinstance(instance, Instance) else "a problem with arms"
+        raise AssumptionError(f"this bound needs {wanted}")
     for condition in bound.preconditions:
         if not evaluate(condition, known | {"horizon": instance.horizon}):
             raise AssumptionError(f"{bound.citation or 'the bound'} needs {condition}")
-    if bound.unit_rewards and not instance.has_unit_rewards:
+    if not isinstance(instance, Instance):
+        found = value_on(bound, instance.landscape, known, instance.horizon)
+    elif bound.unit_rewards and not instance.has_unit_rewards:
         raise AssumptionError("this bound needs every reward to lie in [0, 1]")
-    found = _value(bound, _Setting(instance, known, seconds))
+    else:
+        found = _value(bound, _Setting(instance, known, seconds))
     _require_finite(found.value)
     return found
 
@@ -65,7 +78,7 @@ def _require_finite(value: float) -> None:
 
 @singledispatch
 def _value(bound: RegretBound, setting: _Setting) -> BoundValue:
-    raise AssumptionError("this bound is for Lipschitz problems, and the problem has arms")
+    raise TypeError(type(bound))
 
 
 @_value.register

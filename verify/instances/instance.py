@@ -1,6 +1,5 @@
 """A bandit with finitely many arms: its laws, feedback graph and horizon."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -9,39 +8,22 @@ import networkx as nx
 import numpy as np
 from pydantic import Field, model_validator
 
-from ...algorithms.problem import Problem, edges_of, neighborhoods
+from ...algorithms.problem import edges_of, neighborhoods
 from ...estimators.arrays import Floats
-from ...estimators.catalog import Moment
 from ...estimators.errors import InputError
-from ...estimators.ranges import require_in_range
 from .. import limits
+from .bandit import ROUNDING, Bandit
 from .laws import AnyLaw, Discrete, Law
-from .model import Model
-
-# Relative. Means or moments this close differ only by rounding.
-_ROUNDING = 1e-12
 
 
-class AssumptionError(InputError):
-    """The problem is well formed, but breaks an assumption of what was asked of it."""
+class Instance(Bandit):
+    """One law for each arm, and the edges along which pulling an arm reveals another."""
 
-
-class Instance(Model):
-    """`v` bounds the moments of order 1 + epsilon; by default, the least that the laws allow."""
-
-    epsilon: float
-    horizon: int
     arms: tuple[AnyLaw, ...] = Field(min_length=1)
     edges: tuple[tuple[int, int], ...] = ()
-    v: float | None = None
-    delta: float = 0.05
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        require_in_range(epsilon=self.epsilon, horizon=self.horizon, delta=self.delta)
-        if self.v is not None:
-            require_in_range(v=self.v)
-        limits.require_within("horizon", self.horizon, limits.HORIZON)
         limits.require_within("arms", self.n_arms, limits.ARMS)
         limits.require_within("edges", len(self.edges), limits.EDGES)
         for edge in self.edges:
@@ -77,7 +59,7 @@ class Instance(Model):
     @cached_property
     def _gaps(self) -> list[float]:
         means = [law.mean for law in self.arms]
-        best, noise = max(means), _ROUNDING * max(map(abs, means))
+        best, noise = max(means), ROUNDING * max(map(abs, means))
         return [best - mean if best - mean > noise else 0.0 for mean in means]
 
     @property
@@ -100,48 +82,13 @@ class Instance(Model):
     def shifted(self, by: float) -> Self:
         return self.changed(arms=[law.shifted(by) for law in self.arms])
 
-    def label(self, arm: int) -> str:
-        name = self.arms[arm].name
-        return f"arm {arm} ({name})" if name else f"arm {arm}"
+    def label(self, place: int) -> str:
+        name = self.arms[place].name
+        return f"arm {place} ({name})" if name else f"arm {place}"
 
-    @cached_property
-    def _moments(self) -> dict[Moment, list[float]]:
-        return {}
+    @property
+    def laws(self) -> Sequence[Law]:
+        return self.arms
 
-    def moments(self, kind: Moment) -> list[float]:
-        """Each arm's moment of order 1 + epsilon. An infinite one is bad input."""
-        if kind not in self._moments:
-            of = {law: law.moment(kind, 1 + self.epsilon) for law in set(self.arms)}
-            for arm, law in enumerate(self.arms):
-                if not math.isfinite(of[law]):
-                    raise InputError(
-                        f"{self.label(arm)} has an infinite moment of order {1 + self.epsilon:g}; "
-                        "lower epsilon, or give it a lighter tail"
-                    )
-            self._moments[kind] = [of[law] for law in self.arms]
-        return self._moments[kind]
-
-    def moment_bound(self, kind: Moment) -> float:
-        """The v for a result that assumes this kind of moment. Raises AssumptionError if none."""
-        moments = self.moments(kind)
-        largest = max(moments)
-        if self.v is None and largest == 0:
-            raise AssumptionError(f"every {kind} moment is 0, so v has no default; give a value")
-        if self.v is not None and largest > self.v * (1 + _ROUNDING):
-            raise AssumptionError(
-                f"{self.label(moments.index(largest))} has a {kind} moment of {largest:.10g} "
-                f"(order {1 + self.epsilon:g}), above v = {self.v:.10g}"
-            )
-        return self.v or largest
-
-    def told(self, moment: Moment | None, seed: int = 0) -> Problem:
-        """What a learner that assumes this kind of moment is told."""
-        return Problem(
-            n_arms=self.n_arms,
-            neighbors=self.neighbors,
-            epsilon=self.epsilon,
-            v=self.moment_bound(moment) if moment else self.v or 1.0,
-            delta=self.delta,
-            horizon=self.horizon,
-            seed=seed,
-        )
+    def _structure(self) -> dict[str, Any]:
+        return {"n_arms": self.n_arms, "neighbors": self.neighbors}

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...algorithms.policy import Algorithm
-from ..instances.instance import Instance
+from ...algorithms.algorithm import Algorithm
+from ..instances.kinds import AnyInstance
 
 
 class Contender(NamedTuple):
@@ -23,12 +23,21 @@ class Finding(NamedTuple):
     worse: Algorithm
 
 
+class Alike(NamedTuple):
+    """The paper says that an algorithm loses nearly the same in two panels."""
+
+    algorithm: Algorithm
+    panel: str
+    other: str
+
+
 @dataclass(frozen=True)
 class Study:
-    panels: Mapping[str, Instance]
+    panels: Mapping[str, AnyInstance]
     contenders: Sequence[Contender]
     findings: Sequence[Finding]
     factors: Sequence[float]
     runs: int
     tuning_runs: int
     caveat: str
+    alike: Sequence[Alike] = ()

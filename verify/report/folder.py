@@ -8,12 +8,14 @@ from pathlib import Path
 from ..engine import Engine
 from ..files.text import as_json, write_text
 from ..files.witnesses import Witness
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
 from ..verdict import FORMAT, Verdict
 from .results import Report
 
 
-def save_report(report: Report, folder: Path, problem: Instance | None, engine: Engine) -> Report:
+def save_report(
+    report: Report, folder: Path, problem: AnyInstance | None, engine: Engine
+) -> Report:
     """Write witnesses and results, and then the plots, which take longest."""
     from .plots import save_figures  # It imports matplotlib, which only --out needs.
 
@@ -38,7 +40,7 @@ def file_name(text: str) -> str:
     return re.sub(r"[^\w.-]", "_", text)
 
 
-def _witness(verdict: Verdict, report: Report, problem: Instance | None) -> Witness | None:
+def _witness(verdict: Verdict, report: Report, problem: AnyInstance | None) -> Witness | None:
     finding = verdict.findings[verdict.decisive]
     if finding.case is None:
         return None

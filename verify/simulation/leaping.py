@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ...algorithms.algorithm import Algorithm
 from ...algorithms.planned import Planner, Stretch
-from ...algorithms.policy import Algorithm
 from ...estimators.arrays import Floats, Ints
 from .. import limits
+from ..instances.bandit import Bandit
 from ..instances.instance import Instance
 from ..instances.laws import Discrete
 from ..instances.tapes import Openings, is_constant
@@ -13,10 +14,10 @@ from ..trace import Trace, checkpoints
 from .tallies import tally_for
 
 
-def can_leap(algorithm: Algorithm, instance: Instance) -> bool:
+def can_leap(algorithm: Algorithm, instance: Bandit) -> bool:
     return algorithm.leaps and all(
         isinstance(law, Discrete) and len(law.atoms[0]) <= limits.LEAPT_ATOMS
-        for law in instance.arms
+        for law in instance.laws
     )
 
 

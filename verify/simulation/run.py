@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field, replace
 
+from ...algorithms.algorithm import Algorithm
+from ...algorithms.learner import PointLearner
 from ...algorithms.planned import Planner
-from ...algorithms.policy import Algorithm
 from ...algorithms.variant import Variant
 from .. import limits
-from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
+from ..instances.lipschitz import LipschitzInstance
 from ..instances.tapes import Openings
 from ..trace import Trace
 from .leaping import can_leap, leap
+from .roaming import roam
 from .stepping import step
 
 _BYTES_PER_KEPT_SAMPLE = 32  # Two numbers, held twice while the storage grows.
@@ -20,7 +23,7 @@ class Run:
     """Unless it leaps, the nth observation of an arm depends on the seed, not on the policy."""
 
     algorithm: Algorithm
-    instance: Instance
+    instance: AnyInstance
     seed: int
     variant: Variant = field(default_factory=Variant)
     openings: Openings = field(default_factory=dict)
@@ -28,6 +31,7 @@ class Run:
     may_leap: bool = True
 
     def __post_init__(self) -> None:
+        self.algorithm.require_fit(isinstance(self.instance, LipschitzInstance))
         if self.leaps:
             return
         advice = "lower the horizon"
@@ -48,8 +52,12 @@ class Run:
         instance = self.instance
         told = instance.told(self.algorithm.moment, self.seed)
         learner = self.algorithm.build(told, self.variant)
-        if self.leaps:
+        if isinstance(instance, LipschitzInstance):
+            assert isinstance(learner, PointLearner)
+            trace = roam(learner, instance, self.seed, self.record)
+        elif self.leaps:
             assert isinstance(learner, Planner)
             return leap(learner, instance, self.seed, self.openings)
-        trace = step(learner, instance, self.seed, self.openings, self.record)
+        else:
+            trace = step(learner, instance, self.seed, self.openings, self.record)
         return replace(trace, deterministic=False) if self.algorithm.draws_lots else trace

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...algorithms.graphical.graph import Adjacency, adjacency
+from ...algorithms.learner import Learner, PolicyKernel
 from ...algorithms.planned import FOREVER, Planner
-from ...algorithms.policy import Learner, PolicyKernel
 from ...estimators.arrays import Floats, Ints
 from ...estimators.kernel import borrowed, compiled
 from ..instances.instance import Instance

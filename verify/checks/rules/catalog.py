@@ -1,10 +1,13 @@
 """Each algorithm's rule, by the algorithm's name."""
 
 from ....algorithms.graphical import baselines_bounds, elimination_bounds, ucb_bounds
+from ....algorithms.lipschitz import adaptive_bounds
 from .index import IndexRule
+from .nets import net_rule
 from .rule import Rule
 from .stages import stage_rule
 from .sweeps import SweepRule
+from .zooming import ZoomRule
 
 RULES: dict[str, Rule] = {
     "run-tem": IndexRule(ucb_bounds.RUN_TEM_INDEX),
@@ -19,4 +22,9 @@ RULES: dict[str, Rule] = {
     "ucb-ne": IndexRule(baselines_bounds.UCB_NE_INDEX),
     "ucb-lp": stage_rule,
     "aae-alphasample": SweepRule(elimination_bounds.AAE_EPOCHS, anew_each_sweep=True),
+    "sdtm": net_rule,
+    "adtm": ZoomRule(adaptive_bounds.ADTM),
+    "admm": ZoomRule(adaptive_bounds.ADMM),
+    "admm-streaming": ZoomRule(adaptive_bounds.ADMM_STREAMING),
+    "zooming": ZoomRule(adaptive_bounds.ZOOMING),
 }

@@ -77,15 +77,27 @@ def medians_of_means(seen: Observations, blocks: Ints, reading: Reading, side: i
     layout_blocks, layout_used = blocks[new], used[new]
     medians = np.full(len(layout_blocks), np.inf)
     for count in np.unique(layout_blocks).tolist():
-        middles = [(count - 1) // 2, count // 2]
-        if reading.any_middle:
-            middles = [middles[side > 0]]
+        middles = _middles(count, reading, side)
         alike = np.flatnonzero((layout_blocks == count) & (layout_used >= count))
         for rows in np.split(alike, range(_ROWS_AT_ONCE, len(alike), _ROWS_AT_ONCE)):
             edges = block_edges(layout_used[rows, None], count, reading.blocks)
             means = np.diff(totals[edges], axis=1).astype(np.float64) / np.diff(edges, axis=1)
             medians[rows] = np.partition(means, middles, axis=1)[:, middles].mean(axis=1)
     return np.asarray(medians[np.cumsum(new) - 1])
+
+
+def strided_medians(seen: Observations, blocks: int, reading: Reading, side: int) -> Floats:
+    """Sample i is in block i mod `blocks`, and the last incomplete turn is left out."""
+    turns = len(seen.rewards) // blocks
+    sums = np.cumsum(seen.extremes(side)[: turns * blocks].reshape(turns, blocks), axis=0)
+    middles = _middles(blocks, reading, side)
+    medians = np.partition(sums, middles, axis=1)[:, middles].mean(axis=1) / np.arange(1, turns + 1)
+    return np.asarray(np.r_[np.inf, medians][seen.counts // blocks])
+
+
+def _middles(blocks: int, reading: Reading, side: int) -> list[int]:
+    middles = [(blocks - 1) // 2, blocks // 2]
+    return [middles[side > 0]] if reading.any_middle else middles
 
 
 def block_edges(n: Ints, k: int, layout: Blocks) -> Ints:

@@ -31,7 +31,7 @@ class Contest:
         np.maximum(self._highest, index, out=self._highest)
         np.maximum(self._sizes, np.abs(low) + bonus, out=self._sizes, where=np.isfinite(index))
 
-    def ruling(self, name: Callable[[int], str] = "arm {}".format) -> Ruling:
+    def ruling(self, name: Callable[[int], str]) -> Ruling:
         behind = np.flatnonzero(self._pulled < self._highest)
         shortfalls = (
             (self._highest[behind] - self._pulled[behind]) / self._sizes[behind] / TOLERANCE
@@ -76,7 +76,7 @@ class IndexRule:
             bonus = variant.multiplier * seen.value(self.index.bonus, np.maximum(counts, 1), deltas)
             low, high = (self._estimates(seen, variant, reading, side) for side in SIDES)
             contest.enter(arm, low, high, np.where(counts > 0, bonus, np.inf))
-        return contest.ruling()
+        return contest.ruling(history.name_of)
 
     def _deltas(self, rounds: Ints, variant: Variant, reading: Reading) -> Floats:
         if variant.delta:

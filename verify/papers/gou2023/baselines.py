@@ -2,10 +2,10 @@
 
 from functools import partial
 
+from ....algorithms.algorithm import Algorithm
 from ....algorithms.graphical import baselines, baselines_bounds, elimination_bounds, lp_bounds
 from ....algorithms.graphical.elimination import aae_alphasample
 from ....algorithms.graphical.lp import ucb_lp
-from ....algorithms.policy import Algorithm
 from ....algorithms.statements import RegretBound
 from ....algorithms.variant import Variant
 from ...checks.expectation import Experiment

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ....algorithms.policy import Algorithm
+from ....algorithms.algorithm import Algorithm
 from ....algorithms.statements import RegretBound
 from ....algorithms.variant import Variant
 from ...checks.conduct import Conduct

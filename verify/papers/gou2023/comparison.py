@@ -6,11 +6,11 @@ from functools import partial
 import networkx as nx
 from sympy import Expr, log
 
+from ....algorithms.algorithm import Algorithm
 from ....algorithms.graphical import baselines_bounds, ucb_bounds
 from ....algorithms.graphical.elimination import raae_tem
 from ....algorithms.graphical.elimination_bounds import AAE_ORDER, ORDER
 from ....algorithms.graphical.ucb import run_tem, rune_tem
-from ....algorithms.policy import Algorithm
 from ....algorithms.variant import Variant
 from ....estimators.symbols import epsilon, gap, gap_max, gap_min, horizon, v
 from ...checks import graph_measures as measures

@@ -4,9 +4,9 @@ from functools import partial
 
 from sympy import Expr
 
+from ....algorithms.algorithm import Algorithm
 from ....algorithms.graphical import elimination_bounds as stated
 from ....algorithms.graphical.elimination import raae_mom, raae_tem
-from ....algorithms.policy import Algorithm
 from ....algorithms.statements import Epochs, RegretBound
 from ....algorithms.variant import Variant
 from ....estimators import median_bounds, truncated_bounds

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
+from ....algorithms.algorithm import Algorithm
 from ....algorithms.graphical import ucb_bounds as stated
 from ....algorithms.graphical.ucb import run_tem, rune_mom, rune_tem
-from ....algorithms.policy import Algorithm
 from ....algorithms.statements import CoverBound
 from ....algorithms.variant import Variant
 from ....estimators.symbols import epsilon, gap, gap_max, gap_min

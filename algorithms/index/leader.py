@@ -7,7 +7,7 @@ import numpy as np
 
 from ...estimators.arrays import Flags, Floats, Ints
 from ...estimators.kernel import kernel
-from .index import IndexPolicy
+from .plain import IndexPolicy
 from .standings import Standings, standings_of
 
 

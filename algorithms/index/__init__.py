@@ -1,0 +1,1 @@
+"""The index policy that both papers' algorithms share, and its speed-up."""

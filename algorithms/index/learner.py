@@ -1,0 +1,41 @@
+"""Builds an index policy from an estimator and a schedule."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...estimators.bank import Bank
+from ..problem import Problem
+from ..variant import Variant
+from .leader import LeaderPolicy, sped_up
+from .plain import IndexPolicy, Schedule
+
+_LOG_LAST_ROUND = 63 * math.log(2)
+
+
+@dataclass
+class IndexLearner:
+    kernel: LeaderPolicy
+
+    def renew(self) -> None:
+        self.kernel = self.kernel.grown()
+
+
+def index_policy(bank: Bank, schedule: Schedule, variant: Variant) -> IndexLearner:
+    shared = np.array([schedule.shared_level(1)])
+    plain = IndexPolicy(bank, schedule, np.ones(1, np.int64), shared, variant.side_observations)
+    return IndexLearner(sped_up(plain))
+
+
+def schedule_for(problem: Problem, variant: Variant, power: float) -> Schedule:
+    """The level log(|N(i)|/δ), where δ is t^-power unless the variant fixes it."""
+    offsets = np.log([float(len(others)) for others in problem.neighbors])
+    if variant.delta is not None:
+        return Schedule(offsets - math.log(variant.delta), 0.0, 2)
+    return Schedule(offsets, float(power), 1 if variant.keep_first_round else 2)
+
+
+def last_level(schedule: Schedule) -> float:
+    """A level that no run will pass."""
+    return float(schedule.offsets.max() + schedule.slope * _LOG_LAST_ROUND)

@@ -1,0 +1,21 @@
+"""Robust UCB with the truncated mean: a baseline of one paper, and the core of the other's SDTM."""
+
+from dataclasses import replace
+
+from ...estimators.truncated import truncated_means
+from ..problem import Problem, without_edges
+from ..variant import Variant
+from .learner import IndexLearner, index_policy, last_level, schedule_for
+
+
+def robust_ucb(problem: Problem, variant: Variant) -> IndexLearner:
+    """With δ = t^-2, at which every sample is judged anew."""
+    schedule = schedule_for(without_edges(problem), variant, power=2)
+    bank = truncated_means(
+        problem.n_arms,
+        problem.epsilon,
+        problem.v,
+        constant=4 * variant.multiplier,
+        last_level=last_level(schedule),
+    )
+    return index_policy(bank, schedule, replace(variant, side_observations=False))

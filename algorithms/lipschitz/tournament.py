@@ -1,0 +1,40 @@
+"""The highest of many values, of which one changes at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...estimators.arrays import Floats, Ints
+from ...estimators.kernel import kernel
+
+
+@kernel
+class Tournament(NamedTuple):
+    """Node k holds the winner of nodes 2k and 2k + 1. Ties go to the lowest player."""
+
+    scores: Floats
+    winners: Ints
+
+    def winner(self) -> int:
+        return int(self.winners[1])
+
+    def enter(self, player: int, score: float) -> None:
+        node = len(self.scores) // 2 + player
+        while node:
+            self.scores[node], self.winners[node] = score, player
+            rival = node ^ 1
+            if self.scores[rival] > score or (self.scores[rival] == score and rival < node):
+                score, player = self.scores[rival], self.winners[rival]
+            node //= 2
+
+    def doubled(self) -> "Tournament":
+        players = len(self.scores) // 2
+        larger = empty_tournament(2 * players)
+        for player, score in enumerate(self.scores[players:].tolist()):
+            larger.enter(player, score)
+        return larger
+
+
+def empty_tournament(players: int) -> Tournament:
+    """For a power of 2."""
+    return Tournament(np.full(2 * players, -np.inf), np.zeros(2 * players, np.int64))

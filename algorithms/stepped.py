@@ -1,0 +1,76 @@
+"""The step interface: a learner run under Python, with what it is given checked."""
+
+import math
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..estimators.errors import InputError
+from .learner import Learner, PointLearner, PolicyKernel
+from .lipschitz.space import Space
+
+
+class Policy(Protocol):
+    """One round is `select`, then `observe_neighbor` for each other neighbour, then `observe`.
+
+    An arm is its number, or in a cube a list of coordinates.
+    """
+
+    def select(self) -> Any: ...
+
+    def observe_neighbor(self, arm: Any, reward: float) -> None: ...
+
+    def observe(self, arm: Any, reward: float) -> None: ...
+
+
+class ArmPolicy:
+    def __init__(self, learner: Learner, n_arms: int) -> None:
+        self._learner = learner
+        self._n_arms = n_arms
+
+    def select(self) -> int:
+        return int(_ready(self._learner).select())
+
+    def observe_neighbor(self, arm: int, reward: float) -> None:
+        self._check(arm, reward)
+        _ready(self._learner).observe_neighbor(arm, reward)
+
+    def observe(self, arm: int, reward: float) -> None:
+        self._check(arm, reward)
+        _ready(self._learner).observe(arm, reward)
+
+    def _check(self, arm: int, reward: float) -> None:
+        if not 0 <= arm < self._n_arms:
+            raise InputError(f"arm {arm} is not in 0..{self._n_arms - 1}")
+        _require_finite(arm, reward)
+
+
+class PointPolicy:
+    def __init__(self, learner: PointLearner, space: Space) -> None:
+        self._learner, self._space = learner, space
+
+    def select(self) -> list[float] | int:
+        number = _ready(self._learner).select()
+        return self._space.as_arm(self._learner.points[number])
+
+    def observe_neighbor(self, arm: Any, reward: float) -> None:
+        raise InputError("in a metric space, an arm reveals no other")
+
+    def observe(self, arm: Any, reward: float) -> None:
+        _require_finite(arm, reward)
+        kernel = _ready(self._learner)
+        number = kernel.select()
+        if self._learner.points[number].tolist() != np.ravel(arm).tolist():
+            raise InputError(f"observe was given {arm}, but the arm selected is {self.select()}")
+        kernel.observe(number, reward)
+
+
+def _ready(learner: Learner) -> PolicyKernel:
+    if learner.kernel.is_waiting():
+        learner.renew()
+    return learner.kernel
+
+
+def _require_finite(arm: object, reward: float) -> None:
+    if not math.isfinite(reward):
+        raise InputError(f"the reward of arm {arm} must be finite, not {reward}")

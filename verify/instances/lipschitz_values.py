@@ -1,0 +1,70 @@
+"""The values of the regret bounds that speak of a metric space."""
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...algorithms.statements import NetBound, RegretBound, ScaleBound
+from ...estimators.arrays import Floats
+from ...estimators.formula import evaluate
+from .landscapes import Landscape
+from .solver import Solution
+from .value import BoundValue
+
+_FINEST_SHELL = 60
+
+
+def value_on(
+    bound: RegretBound, landscape: Landscape, known: dict[str, float], horizon: int
+) -> BoundValue:
+    known = known | {"dim": landscape.space.covering_dimension()}
+    if isinstance(bound, NetBound):
+        return _on_net(bound, landscape, known, horizon)
+    assert isinstance(bound, ScaleBound)
+    return _over_scales(bound, landscape, known, horizon)
+
+
+def _on_net(
+    bound: NetBound, landscape: Landscape, known: dict[str, float], horizon: int
+) -> BoundValue:
+    def curve(horizons: ArrayLike) -> Floats:
+        values = {**known, "horizon": np.maximum(horizons, 2.0)}
+        radii = evaluate(bound.resolution, values)
+        counts = np.vectorize(landscape.space.covering_number, otypes=[float])(radii)
+        found = evaluate(bound.expression, {**values, "resolution": radii, "covering": counts})
+        holds = np.all([evaluate(rule, values) for rule in bound.preconditions], axis=0)
+        return np.where(holds, found, np.inf)
+
+    value = float(curve(horizon))
+    return BoundValue(value, value, True, curve)
+
+
+def _over_scales(
+    bound: ScaleBound, landscape: Landscape, known: dict[str, float], horizon: int
+) -> BoundValue:
+    """The infimum is approached as r0 falls to 2^-(k+1), with the shells 0 to k in the sum."""
+
+    @cache
+    def number(shell: int) -> Solution[None]:
+        if bound.zooming:
+            return landscape.zooming_number(shell)
+        count = landscape.space.covering_number(2.0**-shell)
+        return Solution(count, count, ())
+
+    def curve(horizons: ArrayLike, end: str = "upper") -> Floats:
+        values = {**known, "horizon": np.maximum(horizons, 2.0)}
+        per_ball, total = evaluate(bound.per_ball, values), 0.0
+        best = np.full(np.shape(horizons), math.inf)
+        for shell in range(_FINEST_SHELL + 1):
+            total += getattr(number(shell), end) * 2 ** min(shell / known["epsilon"], 900)
+            with np.errstate(over="ignore"):
+                learning = per_ball * total
+            if np.all(learning > best):
+                break
+            best = np.minimum(best, values["horizon"] / 2 ** (shell + 1) + learning)
+        return np.asarray(best * evaluate(bound.factor, values))
+
+    value, lower = float(curve(horizon)), float(curve(horizon, "lower"))
+    return BoundValue(value, lower, lower == value, curve)

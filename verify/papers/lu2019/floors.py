@@ -1,0 +1,130 @@
+"""Theorem 4 as printed, and our explicit floors. The paper's construction was not available."""
+
+from functools import partial
+
+from ....algorithms.algorithm import Algorithm
+from ....algorithms.graphical.baselines import robust_ucb_tem
+from ....algorithms.graphical.elimination import raae_tem
+from ....algorithms.graphical.ucb import rune_tem
+from ....algorithms.lipschitz.adaptive import admm, adtm
+from ....algorithms.lipschitz.adaptive_bounds import THEOREM_4
+from ....algorithms.lipschitz.static import sdtm
+from ...checks import hard_measures as measures
+from ...checks.floor import Floor
+from ...checks.hard_measures import OnArms, OnBumps
+from ...checks.inequality import Inequality
+from ...claim import Check, Claim, Effort
+from ...instances import hard
+from ...instances.bounds import bound_value
+from ...verdict import Status
+
+FAMILY = "Our hard family (docs/proofs.md): a hidden bump under rare spikes, with E|y|^(1+ε) ≤ 1."
+MULTIPLIERS = {1.0: 0.2, 0.5: 0.1}  # On the radius, so that learning shows at these horizons.
+_HORIZON = 10_000
+_SOME_POLICIES = "A floor binds every policy, and this runs a few."
+
+
+def _on_bumps(algorithm: Algorithm, epsilon: float, dim: int = 1, printed: bool = False) -> Floor:
+    play = OnBumps(algorithm, epsilon, MULTIPLIERS[epsilon], dim)
+    floor, m = hard.hardest(epsilon, _HORIZON, dim)
+    if printed:
+        floor = bound_value(THEOREM_4, play.instance(m, 0, _HORIZON), None).value
+    return Floor(
+        name=f"{algorithm.name}-epsilon-{epsilon:g}" + f"-dim-{dim}" * (dim > 1),
+        effort=Effort.STANDARD if dim > 1 else Effort.QUICK,
+        policy=algorithm.title,
+        about=f"hidden bumps (d={dim}, m={m}, ε={epsilon:g}, T={_HORIZON:,})",
+        regret=partial(play.regret, m, _HORIZON),
+        cheat=partial(play.cheating, m, _HORIZON),
+        cells=m**dim,
+        floor=floor,
+        ceiling=_HORIZON / (2 * m),
+    )
+
+
+def _on_arms(algorithm: Algorithm, epsilon: float, n_arms: int = 8) -> Floor:
+    # An epoch's length is a power of the radius.
+    power = (1 + epsilon) / epsilon if algorithm.leaps else 1
+    play = OnArms(algorithm, epsilon, n_arms, MULTIPLIERS[epsilon] ** power)
+    floor, m = hard.hardest(epsilon, _HORIZON, n_arms=n_arms)
+    return Floor(
+        name=f"{algorithm.name}-epsilon-{epsilon:g}",
+        policy=algorithm.title,
+        about=f"{n_arms} arms (Δ=1/{2 * m}, ε={epsilon:g}, T={_HORIZON:,})",
+        regret=partial(play.regret, m, _HORIZON),
+        cheat=partial(play.cheating, m, _HORIZON),
+        cells=n_arms,
+        floor=floor,
+        ceiling=_HORIZON / (2 * m),
+    )
+
+
+def lower_bound(name: str, title: str, statement: str, cannot_show: str, *checks: Check) -> Claim:
+    return Claim(
+        id=f"lu2019.lower-bound.{name}",
+        title=title,
+        statement=statement,
+        assumptions=FAMILY,
+        cannot_show=cannot_show,
+        checks=checks,
+    )
+
+
+_FLOOR = "ΔT·(1 - 1/K - √(T·kl/(2K)))"
+
+CLAIMS = (
+    Claim(
+        id="lu2019.thm4",
+        title="The printed lower bound",
+        statement="Every policy loses at least this on some instance. It is numerically empty at "
+        "reachable horizons: a total regret of 0.25 at T = 1e6.",
+        formula=THEOREM_4,
+        assumptions="A space of diameter 1, and T > 2. The theorem states no bound on the moments.",
+        cannot_show="Its instances are in a supplement that we lack, so part (i) is not checked, "
+        "and part (ii) is held against our own family.",
+        expected=Status.VACUOUS,
+        checks=(_on_bumps(adtm, 1.0, printed=True),),
+    ),
+    lower_bound(
+        "family",
+        "The hard family is as described",
+        "Its raw moment is exactly 1, its divergence is kl(b/2, b) with b = m^(-(1+ε)/ε), and the "
+        "best m gives a floor of at least 0.13·T^γ once T^(1-γ) ≥ 4.",
+        "It computes a grid of cases.",
+        Inequality(
+            name="moments",
+            cases=measures.family_moments,
+            meaning="the largest raw moment is 1",
+            controls={"a higher order": partial(measures.family_moments, 1.1)},
+            equal=True,
+        ),
+        Inequality(
+            name="divergences",
+            cases=measures.family_divergences,
+            meaning="the floor's divergence is that of the two laws",
+            controls={"the other direction": partial(measures.family_divergences, True)},
+            equal=True,
+        ),
+        Inequality(
+            name="order",
+            cases=partial(measures.floor_against_power, 0.13),
+            meaning="0.13·T^γ is below the floor",
+            controls={"0.4·T^γ": partial(measures.floor_against_power, 0.4)},
+        ),
+    ),
+    lower_bound(
+        "floor",
+        "No policy gets under our floor",
+        f"Averaged over the K = m^d hiding cells, expected regret is at least {_FLOOR}.",
+        _SOME_POLICIES,
+        *(_on_bumps(each, epsilon) for each in (sdtm, adtm, admm) for epsilon in MULTIPLIERS),
+        _on_bumps(adtm, 1.0, dim=2),
+    ),
+    lower_bound(
+        "arms.floor",
+        "The same floor for K arms",
+        f"Without edges, averaged over the best arm's place, expected regret is at least {_FLOOR}.",
+        _SOME_POLICIES,
+        *(_on_arms(each, e) for each in (robust_ucb_tem, rune_tem, raae_tem) for e in MULTIPLIERS),
+    ),
+)
