@@ -7,7 +7,7 @@ import numpy as np
 from timing import Work
 
 from banditcheck.algorithms import ALGORITHMS
-from banditcheck.verify import Instance, Pareto
+from banditcheck.verify import Instance, LipschitzInstance, Pareto, load_problem
 from banditcheck.verify.simulation import Run
 
 
@@ -18,7 +18,11 @@ def pareto_arms(horizon: int, n_arms: int = 30, density: float = 0.0) -> Instanc
     return Instance.from_graph(graph, laws, epsilon=0.3, horizon=horizon)
 
 
-def compiled(algorithm: str, instance: Instance) -> Work:
+def ramp(horizon: int) -> LipschitzInstance:
+    return load_problem("ramp").changed(horizon=horizon)
+
+
+def compiled(algorithm: str, instance: Instance | LipschitzInstance) -> Work:
     return Work(Run(ALGORITHMS[algorithm], instance, seed=0), instance.horizon)
 
 
