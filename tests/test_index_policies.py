@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from banditcheck.algorithms import ALGORITHMS, Problem
-from banditcheck.algorithms.algorithm import SteppedPolicy
 from banditcheck.algorithms.graphical import ucb_bounds
 from banditcheck.algorithms.graphical.ucb import IndexLearner
+from banditcheck.algorithms.stepped import ArmPolicy
 from banditcheck.algorithms.variant import Variant
 from banditcheck.estimators import InputError
 from banditcheck.verify.checks.rules.index import IndexRule
@@ -74,7 +74,7 @@ def test_ties_go_to_the_lowest_arm_in_both_loops(name):
     )
     plain = ALGORITHMS[name].build(instance.told("raw"), Variant()).kernel.plain
     assert compiled_choices(name, instance, 0) == stepped_choices(
-        SteppedPolicy(IndexLearner(plain), 41), instance, 0
+        ArmPolicy(IndexLearner(plain), 41), instance, 0
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from banditcheck.estimators import InputError
 from banditcheck.verify import Constant, Finite, Gaussian, Instance, LogNormal, Pareto, StudentT
-from banditcheck.verify.instances.instance import AssumptionError
+from banditcheck.verify.instances.bandit import AssumptionError
 
 
 def t_density(z):
