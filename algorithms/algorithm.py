@@ -32,6 +32,7 @@ class Algorithm:
     leaps: bool = False  # It plans so few stretches that a simulation can draw each at once.
 
     def __call__(self, problem: Problem, **parameters: Any) -> Policy:
+        problem = Problem(**vars(problem))  # An audit passes a plain namespace.
         if not problem.is_metric and problem.n_arms < 1:
             raise InputError("a problem needs at least one arm, or a space")
         self.require_fit(problem.is_metric)

@@ -1,3 +1,4 @@
+from .commands.auditing import adapter_template, audit, audit_log
 from .commands.bounding import bound
 from .commands.catalog import claims, explain
 from .commands.comparing import compare
@@ -24,6 +25,9 @@ __all__ = [
     "Report",
     "StudentT",
     "Verdict",
+    "adapter_template",
+    "audit",
+    "audit_log",
     "bound",
     "claims",
     "compare",

@@ -15,7 +15,7 @@ Key = TypeVar("Key")
 Progress = Callable[[int, int], None]
 
 # Workers already fill the cores.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Engine:
         if self.jobs is not None:
             require_in_range(jobs=self.jobs)
 
+    @property
+    def workers(self) -> int:
+        return self.jobs or int(loky.cpu_count())
+
     def map(self, tasks: Sequence[Callable[[], T]]) -> list[T]:
         results = dict(self.as_finished(tasks))
         return [results[number] for number in range(len(tasks))]
@@ -37,7 +41,7 @@ class Engine:
 
     def as_finished(self, tasks: Sequence[Callable[[], T]]) -> Generator[tuple[int, T], None, None]:
         """Each task's number and result. Abandoning the iterator stops the work."""
-        workers = min(self.jobs or loky.cpu_count(), len(tasks))
+        workers = min(self.workers, len(tasks))
         results = _on_workers(tasks, workers) if workers > 1 else enumerate(t() for t in tasks)
         for done, result in enumerate(results, 1):
             if self.progress:
@@ -51,7 +55,7 @@ def _on_workers(tasks: Sequence[Callable[[], T]], workers: int) -> Iterator[tupl
         workers,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
-        env=_ONE_THREAD,
+        env=ONE_THREAD,
     )
     pending = {pool.submit(task): number for number, task in enumerate(tasks)}
     try:

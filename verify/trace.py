@@ -56,6 +56,22 @@ class History:
             return f"arm {arm}"
         return f"the point {self.points[arm].round(8).tolist()}"
 
+    def until(self, round_: int) -> "History":
+        if round_ >= len(self.choices):
+            return self
+        choices = self.choices[:round_]
+        arms = len(self.rounds) if self.points is None else int(choices.max()) + 1
+        counts = [rounds.searchsorted(round_, "right") for rounds in self.rounds[:arms]]
+
+        def kept(columns: Sequence[Any]) -> list[Any]:
+            return [column[:count] for column, count in zip(columns, counts, strict=False)]
+
+        points = None if self.points is None else self.points[:arms]
+        slack = self.slack and kept(self.slack)
+        return History(
+            choices, kept(self.rounds), kept(self.rewards), slack, points, self.point_slack
+        )
+
     def between(self, start: int, stop: int) -> "History":
         """The rounds after `start` up to `stop`, in a metric space, as a run of their own."""
         assert self.points is not None

@@ -57,6 +57,7 @@ class Finding:
     case: Mapping[str, Any] | None = None  # The input that violates the claim.
     evidence: Mapping[str, Any] = field(default_factory=dict)
     figures: Sequence[Figure] = field(default=(), repr=False)
+    test: str | None = field(default=None, repr=False)  # A test file that fails on the case.
 
     @property
     def standing(self) -> Status:

@@ -2,7 +2,7 @@
 
 import typer
 
-from . import checking, experiments, running
+from . import auditing, checking, experiments, running
 
 app = typer.Typer(
     help="Hold heavy-tailed bandit theory against running code.",
@@ -19,6 +19,9 @@ for command in (
     running.simulate,
     experiments.compare,
     experiments.reproduce,
+    auditing.audit,
+    auditing.audit_log,
+    auditing.adapter,
     checking.replay,
 ):
     app.command()(command)

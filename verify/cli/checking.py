@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from . import options
-from .session import finish, numbers, plain_errors, print_json, progress_bar
+from .session import finish, numbers, plain_errors, present, print_json, progress_bar
 
 _DETAILED_UP_TO = 8
 
@@ -25,7 +25,6 @@ def verify(
 ) -> None:
     """Try to break claims, on their own cases or on your problem."""
     from ..commands import verifying
-    from ..report.terminal import show_report
 
     with progress_bar("Verifying") as progress:
         report = verifying.verify(
@@ -37,11 +36,7 @@ def verify(
             out=out,
             progress=progress,
         )
-    if json:
-        print_json(report.to_json())
-    else:
-        show_report(report, details=bool(problem) or len(report.verdicts) <= _DETAILED_UP_TO)
-    finish(report.ok, report.interrupted)
+    present(report, json, details=bool(problem) or len(report.verdicts) <= _DETAILED_UP_TO)
 
 
 @plain_errors()
@@ -99,12 +94,17 @@ def bound(
 
 @plain_errors()
 def replay(
-    witness: Annotated[Path, Argument(metavar="WITNESS.json")], json: options.Json = False
+    witness: Annotated[Path, Argument(metavar="WITNESS.json")],
+    target: Annotated[str | None, Option(help="For an audit's witness: another target.")] = None,
+    json: options.Json = False,
 ) -> None:
-    """Compute a stored refutation anew. Exits 0 if it reproduces."""
+    """Compute a stored refutation anew. Exits 0 if it reproduces.
+
+    An audit's witness names code, and this runs it.
+    """
     from ..commands import replaying
 
-    result = replaying.replay(witness)
+    result = replaying.replay(witness, target)
     if json:
         print_json(result.to_json())
     else:

@@ -4,9 +4,12 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from ..report.results import Report
 
 UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -63,6 +66,16 @@ def print_json(data: Any) -> None:
     from ..files.text import as_json
 
     sys.stdout.buffer.write(as_json(data).encode())
+
+
+def present(report: "Report", json: bool, details: bool) -> None:
+    from ..report.terminal import show_report
+
+    if json:
+        print_json(report.to_json())
+    else:
+        show_report(report, details)
+    finish(report.ok, report.interrupted)
 
 
 def finish(ok: bool = True, interrupted: bool = False) -> None:

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ...estimators.errors import look_up
+from ..auditing.evidence import Evidence
+from ..auditing.recorded import Excerpt, judge_runs
 from ..claim import Context
 from ..files.text import PathLike
 from ..files.witnesses import read_witness
@@ -24,11 +26,21 @@ class Replay:
         return {"format": FORMAT, **vars(self)}
 
 
-def replay(witness: PathLike) -> Replay:
-    """Check the witness's case again. Nothing that it says was seen is taken on trust."""
+def replay(witness: PathLike, target: object = None) -> Replay:
+    """Check the witness's case again. Nothing that it says was seen is taken on trust.
+
+    An audit's witness runs the code that it names, or else `target`.
+    """
     stored = read_witness(Path(witness))
-    claim, effort = claim_named(stored.claim), effort_named(stored.effort)
-    checks = {check.name: check for check in checks_of(claim, stored.problem, effort)}
-    check = look_up("check", stored.check, checks).narrowed_to(stored.case)
-    finding = check.run(Context(stored.seed, claim.id, check.name, effort))
-    return Replay(claim.id, finding.status == Status.REFUTED, finding.summary, finding.tightness)
+    if stored.claim == "audit.log" and stored.problem:
+        excerpt = Excerpt.parse(stored.case)
+        finding = judge_runs({"": excerpt.run()}, stored.problem, excerpt.name, excerpt.parameters)
+    elif stored.claim.startswith("audit."):
+        finding = Evidence.parse(stored.case).again(stored.check, target)
+    else:
+        claim, effort = claim_named(stored.claim), effort_named(stored.effort)
+        checks = {check.name: check for check in checks_of(claim, stored.problem, effort)}
+        check = look_up("check", stored.check, checks).narrowed_to(stored.case)
+        finding = check.run(Context(stored.seed, claim.id, check.name, effort))
+    reproduced = finding.status == Status.REFUTED
+    return Replay(stored.claim, reproduced, finding.summary, finding.tightness)

@@ -10,7 +10,7 @@ from ...estimators.errors import InputError, look_up
 from .. import limits
 from ..engine import Engine, Progress
 from ..figure import Figure
-from ..files.logs import write_log
+from ..files.log_writing import write_log
 from ..files.text import PathLike, as_json, make_folder, write_text
 from ..report.plots import save_figures
 from ..simulation import Run

@@ -1,34 +1,217 @@
-"""Runs as CSV, with one row for each observation."""
+"""Reads runs that were recorded elsewhere. Each fault in the record is named with its line."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ...estimators.arrays import Floats
+from ...estimators.arrays import Flags, Floats, Ints
+from ...estimators.errors import InputError, unknown
+from .. import limits
+from ..instances.instance import Instance
+from ..instances.kinds import AnyInstance
+from ..instances.laws import Discrete
 from ..trace import History
-from .text import replacing
+from .log_writing import point_columns
+from .rounding import rounding_of
+from .table import Table, parse_table, plain_name
+from .text import read_text
 
 
-def write_log(path: Path, histories: Iterable[History]) -> None:
-    """At full precision. Within a round, neighbours come in order, and the pulled arm last."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        for run, history in enumerate(histories):
-            rounds = np.concatenate(history.rounds)
-            observed = np.repeat(np.arange(len(history.rounds)), [len(r) for r in history.rounds])
-            pulled = history.choices[rounds - 1]
-            columns = {"run": run, "t": rounds, "arm": pulled, "observed_arm": observed}
-            if history.points is not None:
-                columns = {"run": run, "t": rounds, **_coordinates(history.points[pulled])}
-            rows = pd.DataFrame({**columns, "reward": np.concatenate(history.rewards)})
-            order = np.lexsort((observed, observed == pulled, rounds))
-            rows.iloc[order].to_csv(file, header=run == 0, index=False)
+class LoggedRun(NamedTuple):
+    history: History
+    lines: Ints | None  # Where each round's own reward stands in the file.
 
 
-def point_columns(dim: int) -> list[str]:
-    return ["arm"] if dim <= 1 else [f"x{axis}" for axis in range(dim)]
+@dataclass(frozen=True)
+class LogReader:
+    path: Path
+    instance: AnyInstance
+    columns: Mapping[str, str]  # The file's name for each of ours.
+    first_arm: int | None
+    needs_neighbors: bool
 
+    def read(self) -> dict[str, LoggedRun]:
+        table = self._table
+        limits.require_within(f"rows in {self.path}", len(table.cells), limits.LOG_ROWS)
+        labels = self._cells("run") if self._has("run") else pd.Series("0", table.cells.index)
+        runs, names = pd.factorize(labels)
+        self._refuse(labels.to_numpy() == "", table.cells.index, lambda _: "its run is empty")
+        rounds = self._numbers("t")
+        whole = (rounds == np.round(rounds)) & (rounds >= 0) & (rounds < 2**53)
+        self._refuse(~whole, table.cells.index, lambda row: f"t = {rounds[row]:g} is not a round")
+        order = np.lexsort((rounds, runs))
+        parts = np.split(order, np.flatnonzero(np.diff(runs[order])) + 1)
+        times = rounds.astype(np.int64)
+        return {name: self._run(rows, times[rows]) for name, rows in zip(names, parts, strict=True)}
 
-def _coordinates(points: Floats) -> dict[str, Floats]:
-    return dict(zip(point_columns(points.shape[1]), points.T, strict=True))
+    @cached_property
+    def _places(self) -> list[str]:
+        return point_columns(self.instance.told(None).dim)
+
+    @cached_property
+    def _table(self) -> Table:
+        ours = ("run", "t", *self._places, "observed_arm", "reward")
+        for name in self.columns:
+            if name not in ours:
+                raise InputError(f"--column: {unknown('column', name, ours)}")
+        table = parse_table(self.path, read_text(self.path, limits.LOG_BYTES))
+        needed = dict.fromkeys(("t", *self._places, "reward", *self.columns))
+        try:
+            return table.under_header([self.columns.get(name, name) for name in needed])
+        except InputError as error:
+            advice = " (--column t=step maps a name)" * ("unknown column" in str(error))
+            raise InputError(f"{error}{advice}") from None
+
+    def _has(self, name: str) -> bool:
+        return self._table.has(self.columns.get(name, name))
+
+    def _cells(self, name: str) -> pd.Series:
+        return self._table.column(self.columns.get(name, name))
+
+    def _numbers(self, name: str) -> Floats:
+        return self._table.numbers(self._cells(name), name)
+
+    def _refuse(self, where: Flags, lines: Ints, cause: Callable[[int], str]) -> None:
+        if where.any():
+            row = int(np.argmax(where))
+            raise self._table.error(int(lines[row]), cause(row))
+
+    def _run(self, rows: Ints, times: Ints) -> LoggedRun:
+        lines = self._table.cells.index.to_numpy()[rows]
+        steps = np.diff(times, prepend=min(times[0], 1) - 1)
+        self._refuse(steps > 1, lines, lambda row: f"a gap: round {times[row] - 1} is missing")
+        rounds, (rewards, slack) = np.cumsum(steps), self._rewards
+        if isinstance(self.instance, Instance):
+            pulled, observed = (arms[rows] for arms in self._arms)
+            own = self._own_rows(pulled, observed, rounds, times, lines)
+            history = History.of_observations(
+                pulled[own], self.instance.n_arms, rounds, observed, rewards[rows], slack[rows]
+            )
+            return LoggedRun(history, lines[own])
+        self._refuse(steps == 0, lines, lambda row: f"a duplicate of round {times[row]}")
+        points, point_slack = self._points
+        history = History.of_points(points[rows], rewards[rows], slack[rows])
+        return LoggedRun(replace(history, point_slack=point_slack), lines)
+
+    def _own_rows(
+        self, pulled: Ints, observed: Ints, rounds: Ints, times: Ints, lines: Ints
+    ) -> Flags:
+        """Those of the pulled arm, once each round is known to be whole and possible."""
+        assert isinstance(self.instance, Instance)
+        n_arms, neighbors, label = self.instance.n_arms, self.instance.neighbors, self._label
+        own, starts = pulled == observed, np.flatnonzero(np.diff(rounds, prepend=0))
+        self._refuse(
+            pd.Series(rounds * n_arms + observed).duplicated().to_numpy(),
+            lines,
+            lambda row: f"a duplicate: {label(observed[row])} is seen twice in round {times[row]}",
+        )
+        self._refuse(
+            pulled != pulled[starts][rounds - 1],
+            lines,
+            lambda row: f"a duplicate: round {times[row]} already pulls another arm",
+        )
+        self._refuse(
+            ~np.isin(pulled * n_arms + observed, self._edges),
+            lines,
+            lambda row: (
+                f"an impossible observation: {label(pulled[row])} does not reveal "
+                f"{label(observed[row])}"
+            ),
+        )
+        whole = np.bincount(rounds, own)[1:] > 0
+        if self.needs_neighbors:
+            whole &= np.bincount(rounds)[1:] == np.array(list(map(len, neighbors)))[pulled[starts]]
+
+        def missing(round_: int) -> str:
+            arm, seen = pulled[starts[round_]], observed[rounds == round_ + 1]
+            absent = next(other for other in (arm, *neighbors[arm]) if other not in seen)
+            advice = "" if self._has("observed_arm") else "; a graph needs the column observed_arm"
+            return f"a gap: round {times[starts[round_]]} has no reward of {label(absent)}{advice}"
+
+        self._refuse(~whole, lines[starts], missing)
+        return np.asarray(own)
+
+    @cached_property
+    def _edges(self) -> Ints:
+        neighbors = self.instance.told(None).neighbors
+        return np.array([a * len(neighbors) + b for a, near in enumerate(neighbors) for b in near])
+
+    def _label(self, arm: int) -> str:
+        return f"arm {self.instance.laws[arm].name or arm + self._first}"
+
+    @cached_property
+    def _named(self) -> dict[str, int]:
+        laws = self.instance.laws if isinstance(self.instance, Instance) else ()
+        return {plain_name(law.name): arm for arm, law in enumerate(laws) if law.name}
+
+    @cached_property
+    def _size(self) -> int:
+        told = self.instance.told(None)
+        return told.n_arms or len(told.distances)
+
+    @cached_property
+    def _arm_cells(self) -> list[pd.Series]:
+        return [self._cells(name) for name in ("arm", "observed_arm") if self._has(name)]
+
+    @cached_property
+    def _first(self) -> int:
+        if self.first_arm is not None:
+            return self.first_arm
+        texts = {text for cells in self._arm_cells for text in cells.unique()}
+        unnamed = pd.Series([text for text in texts if plain_name(text) not in self._named])
+        numbers = set(pd.to_numeric(unnamed, errors="coerce").dropna())
+        if numbers and not numbers & {0, self._size} and max(numbers) < self._size:
+            raise InputError(
+                f"{self.path} has neither arm 0 nor arm {self._size}, so it could count from 0 or "
+                "from 1; give --first-arm"
+            )
+        return int(self._size in numbers and 0 not in numbers)
+
+    @cached_property
+    def _arms(self) -> tuple[Ints, Ints]:
+        """Pulled, and observed."""
+        found = [self._numbered(cells) for cells in self._arm_cells]
+        return found[0], found[-1]
+
+    def _numbered(self, cells: pd.Series) -> Ints:
+        places, texts = pd.factorize(cells)
+        spelled = self._table.with_points(pd.Series(texts))
+        numbers = pd.to_numeric(spelled, errors="coerce").to_numpy(np.float64) - self._first
+        arms = np.array([self._named.get(plain_name(text), np.nan) for text in texts])
+        arms = np.where(np.isnan(arms), numbers, arms)
+        how = f"use the arms' names, or {self._first} to {self._first + self._size - 1}"
+        self._refuse(
+            ~np.isin(arms, np.arange(self._size))[places],
+            cells.index,
+            lambda row: f"{cells.iloc[row]!r} is not an arm; {how}",
+        )
+        return np.asarray(arms.astype(np.int64)[places])
+
+    @cached_property
+    def _points(self) -> tuple[Floats, float]:
+        if self._size:
+            return self._arms[0][:, None].astype(np.float64), 0.0
+        points = np.column_stack([self._numbers(name) for name in self._places])
+        outside = ((points < 0) | (points > 1)).any(axis=1)
+        self._refuse(outside, self._table.cells.index, lambda _: "the point is outside [0, 1]")
+        return points, float(rounding_of(np.unique(points)).max())
+
+    @cached_property
+    def _rewards(self) -> tuple[Floats, Floats]:
+        """With their rounding. There is none for an arm whose law says what each value was."""
+        rewards = self._numbers("reward")
+        slack = rounding_of(rewards)
+        if not isinstance(self.instance, Instance) or not slack.any():
+            return rewards, slack
+        for arm, rows in pd.Series(rewards).groupby(self._arms[1]).indices.items():
+            if isinstance(law := self.instance.arms[arm], Discrete):
+                atoms, room = np.sort(law.atoms[0]), slack[rows] * (1 + 1e-9)
+                first = np.searchsorted(atoms, rewards[rows] - room)
+                if (np.searchsorted(atoms, rewards[rows] + room, "right") == first + 1).all():
+                    rewards[rows], slack[rows] = atoms[first], 0.0
+        return rewards, slack

@@ -1,5 +1,6 @@
 """What `--out` keeps of a report."""
 
+import json
 import math
 import re
 from dataclasses import replace
@@ -24,6 +25,8 @@ def save_report(
         if witness := _witness(verdict, report, problem):
             paths[verdict.id] = folder / "witnesses" / f"{file_name(verdict.id)}.json"
             write_text(paths[verdict.id], as_json(witness.to_json()))
+        if test := verdict.findings[verdict.decisive].test:
+            write_text(test_beside(paths[verdict.id]), test)
     report = replace(report, witnesses=paths)
     write_text(folder / "results.json", as_json(report.to_json()))
     figures = {
@@ -34,6 +37,10 @@ def save_report(
     }
     save_figures(figures, folder / "plots", engine)
     return report
+
+
+def test_beside(witness: Path) -> Path:
+    return witness.with_name(f"test_{re.sub('[.-]', '_', witness.stem)}.py")
 
 
 def file_name(text: str) -> str:
@@ -50,7 +57,7 @@ def _witness(verdict: Verdict, report: Report, problem: AnyInstance | None) -> W
         check=verdict.decisive,
         seed=report.seed,
         effort=report.effort,
-        case=dict(finding.case),
+        case=json.loads(as_json(finding.case)),
         problem=problem,
         summary=finding.summary,
         tightness=finding.tightness if math.isfinite(finding.tightness or 0) else None,

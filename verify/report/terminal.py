@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..verdict import Status, Verdict
+from .folder import test_beside
 from .results import Report
 
 
@@ -42,7 +43,11 @@ def show_report(report: Report, details: bool) -> None:
             _indented(screen, verdict.summary)
             if witness := report.witnesses.get(verdict.id):
                 screen.print(f"  Witness: {witness}", soft_wrap=True)
+                if verdict.findings[verdict.decisive].test:
+                    screen.print(f"  Test: {test_beside(witness)}", soft_wrap=True)
     screen.print(f"\n{report.headline}")
+    if not report.witnesses and any(v.status == Status.REFUTED != v.expected for v in report):
+        screen.print("Add --out DIR to keep a witness of each.")
 
 
 def show_sections(title: str, sections: Mapping[str, Sequence[str]]) -> None:

@@ -1,7 +1,8 @@
 """Each algorithm's rule, by the algorithm's name."""
 
 from ....algorithms.graphical import baselines_bounds, elimination_bounds, ucb_bounds
-from ....algorithms.lipschitz import adaptive_bounds
+from ....algorithms.lipschitz import adaptive_bounds, static_bounds
+from ....algorithms.statements import Epochs, Index, Zoom
 from .index import IndexRule
 from .nets import net_rule
 from .rule import Rule
@@ -27,4 +28,11 @@ RULES: dict[str, Rule] = {
     "admm": ZoomRule(adaptive_bounds.ADMM),
     "admm-streaming": ZoomRule(adaptive_bounds.ADMM_STREAMING),
     "zooming": ZoomRule(adaptive_bounds.ZOOMING),
+}
+
+STATEMENTS: dict[str, Index | Epochs | Zoom] = {
+    "sdtm": static_bounds.INDEX,
+    **{name: rule.index for name, rule in RULES.items() if isinstance(rule, IndexRule)},
+    **{name: rule.epochs for name, rule in RULES.items() if isinstance(rule, SweepRule)},
+    **{name: rule.zoom for name, rule in RULES.items() if isinstance(rule, ZoomRule)},
 }

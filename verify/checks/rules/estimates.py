@@ -83,7 +83,11 @@ def medians_of_means(seen: Observations, blocks: Ints, reading: Reading, side: i
             edges = block_edges(layout_used[rows, None], count, reading.blocks)
             means = np.diff(totals[edges], axis=1).astype(np.float64) / np.diff(edges, axis=1)
             medians[rows] = np.partition(means, middles, axis=1)[:, middles].mean(axis=1)
-    return np.asarray(medians[np.cumsum(new) - 1])
+    found = medians[np.cumsum(new) - 1]
+    if reading.any_short and side < 0:
+        lowest = np.minimum.accumulate(np.r_[0.0, seen.extremes(side)])
+        return np.where(seen.counts < blocks, lowest[seen.counts], found)
+    return np.asarray(found)
 
 
 def strided_medians(seen: Observations, blocks: int, reading: Reading, side: int) -> Floats:
@@ -107,6 +111,8 @@ def block_edges(n: Ints, k: int, layout: Blocks) -> Ints:
         return np.asarray(size * places + np.minimum(places, spare))
     if layout == "long-last":
         return np.asarray(size * places + np.maximum(places - (k - spare), 0))
+    if layout == "lump":
+        return np.asarray(size * places + spare * (places == k))
     if layout == "spread":
         return n * places // k
     return np.asarray(size * places + spare * (layout == "drop-first"))

@@ -1,7 +1,7 @@
 """The rule of an index policy: no arm's index is above that of the arm pulled."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,8 +31,9 @@ class Contest:
         np.maximum(self._highest, index, out=self._highest)
         np.maximum(self._sizes, np.abs(low) + bonus, out=self._sizes, where=np.isfinite(index))
 
-    def ruling(self, name: Callable[[int], str]) -> Ruling:
+    def ruling(self, name: Callable[[int], str], free_rounds: int = 0) -> Ruling:
         behind = np.flatnonzero(self._pulled < self._highest)
+        behind = behind[behind >= free_rounds]
         shortfalls = (
             (self._highest[behind] - self._pulled[behind]) / self._sizes[behind] / TOLERANCE
         )
@@ -73,10 +74,16 @@ class IndexRule:
                 arrival_deltas[arrivals - 1],
                 {"epsilon": problem.epsilon, "v": problem.v, "neighborhood": size},
             )
-            bonus = variant.multiplier * seen.value(self.index.bonus, np.maximum(counts, 1), deltas)
+            last_seen, now = np.r_[1, arrivals][counts], deltas
+            if reading.stale_indices:
+                now = self._deltas(last_seen + reading.clock, variant, reading)
+            bonus = variant.multiplier * seen.value(self.index.bonus, np.maximum(counts, 1), now)
+            if reading.lazy_blocks is not None:
+                then = last_seen + reading.lazy_blocks
+                seen = replace(seen, deltas=self._deltas(then, variant, reading))
             low, high = (self._estimates(seen, variant, reading, side) for side in SIDES)
             contest.enter(arm, low, high, np.where(counts > 0, bonus, np.inf))
-        return contest.ruling(history.name_of)
+        return contest.ruling(history.name_of, reading.forced_start * len(history.rounds))
 
     def _deltas(self, rounds: Ints, variant: Variant, reading: Reading) -> Floats:
         if variant.delta:

@@ -26,7 +26,7 @@ class _FixedSweeps(EpochWalk):
         return float(evaluate(formula.expression, self.known | {"delta": delta, "epoch": epoch}))
 
     def sweeps(self, epoch: int) -> int:
-        floored = self.epochs.blocks and not self.variant.short_blocks
+        floored = self.epochs.blocks and not (self.variant.short_blocks or self.reading.floorless)
         least = self.value(self.epochs.blocks) if self.epochs.blocks and floored else 1
         wanted = self.variant.multiplier * min(self.value(self.epochs.sweeps, epoch), 1e300)
         return math.ceil(min(max(wanted, least), len(self.history.choices) + 1))

@@ -1,0 +1,136 @@
+"""The estimates that the formulas allow for some samples, and the slips that explain others."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from ...estimators import median_bounds, truncated_bounds
+from ...estimators.arrays import Floats
+from ...estimators.catalog import ESTIMATORS
+from ..checks.rules import estimates
+from ..checks.rules.rule import FAIR_BLOCKS, TOLERANCE, Reading
+from .case import Outcome, Told
+
+Allowed = list[tuple[float, float]]
+Rule = Callable[[Floats, Told], Allowed]
+
+
+def _blocks(told: Told) -> int:
+    return int(median_bounds.BLOCKS(delta=told.delta))
+
+
+def allowed(name: str, tape: Sequence[float] | Floats, told: Told, more_blocks: int = 0) -> Allowed:
+    """Intervals, of which the first is under our reading."""
+    known = {"epsilon": told.epsilon, "v": told.v}
+    counts, deltas = np.array([len(tape)]), np.array([told.delta])
+    seen = estimates.Observations(np.array(tape), 0.0, counts, deltas, told.delta, known)
+    ways: list[Callable[[int], Floats]] = [partial(estimates.plain_means, seen)]
+    if name == "tem":
+        ways = [partial(estimates.truncated_on_arrival, seen, truncated_bounds.THRESHOLD)]
+    if name == "mom":
+        blocks = np.clip(_blocks(told) + more_blocks, 1, counts)
+        ways = [
+            partial(estimates.medians_of_means, seen, blocks, Reading(blocks=b, any_middle=True))
+            for b in FAIR_BLOCKS
+        ]
+    return [(float(way(-1)[0]), float(way(1)[0])) for way in ways]
+
+
+def rounding(tape: Sequence[float] | Floats) -> float:
+    return TOLERANCE * float(np.abs(tape).mean()) + 1e-300
+
+
+def excess(found: float, intervals: Allowed, tape: Sequence[float] | Floats) -> float:
+    """The distance to the nearest interval, where 1 is what rounding could cause."""
+    return min(max(low - found, found - high, 0.0) for low, high in intervals) / rounding(tape)
+
+
+def _follows(rule: Rule, outcomes: Sequence[Outcome]) -> bool:
+    return all(
+        excess(found, rule(np.array(tape), outcome.case.problem), tape) <= 1
+        for outcome in outcomes
+        for tape, found in zip(outcome.case.tapes, outcome.estimates, strict=False)
+        if found is not None
+    )
+
+
+def fits(name: str, outcomes: Sequence[Outcome]) -> bool:
+    return _follows(partial(allowed, name), outcomes)
+
+
+def likely_cause(name: str, outcomes: Sequence[Outcome]) -> str:
+    for description, rule in _slips(name):
+        if _follows(rule, outcomes):
+            return f"it matches {description}"
+    return "no named variant explains it; step through the witness"
+
+
+def _slips(name: str) -> Iterator[tuple[str, Rule]]:
+    for other in ESTIMATORS.values():
+        yield f"the {other.title}", partial(allowed, other.name)
+    title = f"the {ESTIMATORS[name].title}"
+    for words, slip in {"tem": _TRUNCATING, "mom": _CUTTING}.get(name, {}).items():
+        yield f"{title} {words}", partial(_exactly, name, slip)
+    for more in (-1, 1) if name == "mom" else ():
+        yield (
+            f"{title} with {more:+} on the number of blocks",
+            partial(allowed, name, more_blocks=more),
+        )
+    changes: dict[str, Callable[[Told], dict[str, float]]] = {
+        "δ/2 in place of δ": lambda told: {"delta": told.delta / 2},
+        "δ² in place of δ": lambda told: {"delta": told.delta**2},
+        "√δ in place of δ": lambda told: {"delta": told.delta**0.5},
+        "δ fixed at 0.05": lambda told: {"delta": 0.05},
+        "ε fixed at 1": lambda told: {"epsilon": 1.0},
+        "v fixed at 1": lambda told: {"v": 1.0},
+    }
+    for factor in (0.5, 0.9, 0.95, 0.99, 1.01, 1.05, 1.1, 2):
+        changes[f"thresholds multiplied by {factor}"] = partial(_scaled, factor)
+    for words, change in changes.items():
+        yield f"{title} with {words}", partial(_mistold, name, change)
+
+
+def _scaled(factor: float, told: Told) -> dict[str, float]:
+    return {"v": told.v * factor ** (1 + told.epsilon)}
+
+
+def _mistold(
+    name: str, change: Callable[[Told], dict[str, float]], x: Floats, told: Told
+) -> Allowed:
+    return allowed(name, x, told.model_copy(update=change(told)))
+
+
+def _exactly(name: str, slip: Callable[..., float], x: Floats, told: Told) -> Allowed:
+    thresholds = truncated_bounds.THRESHOLD(**dict(told), n=np.arange(1, len(x) + 1))
+    value = float(slip(x, thresholds if name == "tem" else _blocks(told)))
+    return [(value, value)]
+
+
+def _median(blocks: Sequence[Floats]) -> float:
+    return float(np.median([block.mean() if len(block) else 0.0 for block in blocks]))
+
+
+def _rounded_up(x: Floats, k: int) -> list[Floats]:
+    return np.split(x, -(-len(x) // k) * np.arange(1, k))
+
+
+_TRUNCATING: dict[str, Callable[..., float]] = {
+    "with samples clipped, not zeroed": lambda x, b: np.clip(x, -b, b).mean(),
+    "with the last threshold for every sample": lambda x, b: (x * (abs(x) <= b[-1])).mean(),
+    "with no absolute value, so that losses are all kept": lambda x, b: (x * (x <= b)).mean(),
+    "over the kept samples only": lambda x, b: x[abs(x) <= b].sum() / max((abs(x) <= b).sum(), 1),
+    "with samples counted from 0": lambda x, b: (x * (abs(x) <= np.r_[0, b[:-1]])).mean(),
+    "of the sorted samples": lambda x, b: (np.sort(x) * (abs(np.sort(x)) <= b)).mean(),
+}
+_CUTTING: dict[str, Callable[..., float]] = {
+    "with blocks of ⌈n/k⌉, where empty blocks count as 0": lambda x, k: _median(_rounded_up(x, k)),
+    "with blocks of ⌈n/k⌉, and so fewer than k": lambda x, k: _median(
+        [block for block in _rounded_up(x, k) if len(block)]
+    ),
+    "with the whole remainder in the last block": lambda x, k: _median(
+        np.split(x, len(x) // k * np.arange(1, k))
+    ),
+    "with strided blocks": lambda x, k: _median([x[start::k] for start in range(k)]),
+    "of the sorted samples": lambda x, k: _median(np.split(np.sort(x)[: len(x) // k * k], k)),
+}

@@ -1,0 +1,38 @@
+"""What an audit's witness stores, and how it is played again."""
+
+from ...estimators.errors import InputError, look_up
+from ..instances.model import Model
+from ..verdict import Finding, Status
+from .brief import Brief
+from .case import Case
+from .probe import Budget, Fault
+from .probes.catalog import probes_for
+from .session import Session
+from .target import Target, locate
+
+_SECONDS = 120.0
+
+
+class Evidence(Model):
+    target: Target
+    brief: Brief
+    kind: str
+    input: Case
+
+    def again(self, check: str, other: object = None) -> Finding:
+        target = self.target
+        if other is not None:
+            target = locate(other, **target.model_dump(include={"kind", "python", "init"}))
+        elif not (target.source or target.command):
+            raise InputError(f"{target.name} was not defined in a file; give it as the target")
+        probe = look_up("check", check, {each.name: each for each in probes_for(self.brief)})
+        with Session(target) as session:
+            found = probe.attempt(self.input, Budget(session, _SECONDS))
+        if not isinstance(found, Fault):
+            return Finding(Status.SUPPORTED, f"On {self.input}, it shows no fault.")
+        status = (
+            Status.REFUTED
+            if found.kind.split(" at ")[0] == self.kind.split(" at ")[0]
+            else Status.INCONCLUSIVE
+        )
+        return Finding(status, str(found), found.tightness)

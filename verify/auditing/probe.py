@@ -1,0 +1,122 @@
+"""What every check of an audit has in common."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..verdict import Control, Power
+from .brief import Brief
+from .case import Case, Outcome
+from .session import InProcess, Player, TargetError
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str  # Shrinking keeps it.
+    case: Case
+    seen: str
+    expected: str
+    cause: str
+    # Python that fails while the fault is there. It may use `CASE`, and `run(case, **changes)`.
+    test: str
+    tightness: float | None = None
+    shrinks: bool = True  # Any smaller case within the contract is as fair.
+
+    def __str__(self) -> str:
+        cause = f" Likely cause: {self.cause}." if self.cause else ""
+        return f"{self.seen}. Expected: {self.expected}.{cause}"
+
+
+@dataclass
+class Budget:
+    """The time that one check may spend in the target. A slow target gets fewer cases."""
+
+    player: Player
+    seconds: float
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def left(self) -> float:
+        return self.started + self.seconds - time.monotonic()
+
+    def play(self, case: Case, share: float = 1.0, fresh: bool = False) -> Outcome:
+        return self.player.play(case, max(share * self.left, self.seconds / 8), fresh)
+
+
+class UndecidedError(Exception):
+    """This case shows nothing, for the reason given."""
+
+
+class Probe(ABC):
+    """One instance serves one audit, so it may remember what it has seen."""
+
+    name: ClassVar[str]  # Witnesses store it, so it stays fixed.
+    promise: ClassVar[str]  # What holds if it finds no fault.
+    seconds: ClassVar[float] = 8.0
+    wrong: ClassVar[tuple[str, Any]]  # The control: a description, and a factory.
+
+    def __init__(self, brief: Brief) -> None:
+        self.brief = brief
+        self.notes: set[str] = set()
+
+    @abstractmethod
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]: ...
+
+    @abstractmethod
+    def judge(self, case: Case, budget: Budget) -> Fault | float:
+        """A fault, or else how close the target came to one, where 1 is the limit."""
+
+    def cause(self, fault: Fault, budget: Budget) -> str:
+        """Asked once, of the first fault, so it may take a while."""
+        return fault.cause
+
+    def controls(self, cases: Sequence[Case]) -> tuple[list[Control], list[Power]]:
+        title, factory = self.wrong
+        again, budget = type(self)(self.brief), Budget(InProcess(factory), 60)
+        caught = any(isinstance(again.attempt(case, budget), Fault) for case in cases)
+        return [Control(title, caught)], []
+
+    def attempt(self, case: Case, budget: Budget) -> Fault | UndecidedError | float:
+        try:
+            return self.judge(case, budget)
+        except UndecidedError as reason:
+            return reason
+        except TargetError as error:
+            return _broke_down(error, error.case or case)
+
+
+_CAUSES = {
+    "hangs": "a loop that never ends, or a call slower than --timeout",
+    "exits": "a call to exit, or a crash in compiled code",
+    "memory": "storage that grows without limit, or a need above --memory",
+    "invalid-arm": "arms counted from 1, a state that has turned to NaN, or the wrong --kind",
+    "invalid-estimate": "an empty block, a division by zero or an overflow",
+    "changes-input": "sorting, shuffling or clipping in place; work on a copy",
+    "stops": "a loop that ends before the horizon",
+    "OverflowError": "a quantity that grows without limit, such as a weight that is never rescaled",
+    "ZeroDivisionError": "a count of 0, or log 1 = 0 in the first round",
+    "IndexError": "arms counted from 1, or storage of a fixed size",
+    "ProgramError": "a crash, or other text on standard output; print to standard error",
+}
+_OTHERWISE = "see the message; log 0, or a state that has turned to NaN, often lies behind it"
+
+
+def _broke_down(error: TargetError, case: Case) -> Fault:
+    is_policy, is_costly = case.kind != "estimator", error.kind in ("hangs", "memory")
+    exact = error.kind not in ("hangs", "exits")  # Otherwise it is from the last heartbeat.
+    when = f"in round {error.round:,}" + " or soon after" * (not exact)
+    if exact and is_policy and not case.companion:
+        case = case.but(rounds=error.round)
+    return Fault(
+        f"breakdown: {error.kind}",
+        case,
+        f"On {case}, {when + ' ' if is_policy else ''}it {error.message}",
+        "a valid answer to every call",
+        _CAUSES.get(error.kind.split()[0], _OTHERWISE),
+        "run(CASE)",
+        shrinks=not is_costly,
+    )

@@ -1,0 +1,223 @@
+"""Promises that bind a target only if it makes them."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import ClassVar
+
+import numpy as np
+
+from ...claim import Context
+from ...stats import binomial_limits
+from .. import wrongdoers
+from ..case import Case, Outcome
+from ..probe import Budget, Fault, Probe, UndecidedError
+from .general import first_difference, ordinary_case
+from .learning import horizons
+
+
+class _Invariance(Probe):
+    """Rewards x become scale·x + shift. Choices must stay, and estimates move with them."""
+
+    scale: ClassVar[float] = 1.0
+    shift: ClassVar[float] = 0.0  # As a share of the span.
+    wrong = ("a target that reads the rewards' digits", wrongdoers.Literal)
+
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        if self.brief.traits.binary:
+            return
+        low = self.brief.span[0]
+        for n_arms in (2, 4):
+            case = ordinary_case(self.brief, rng, n_arms, 1500)
+            # Into the lower half of the span, so that there is room to move.
+            case = case.but(**_mapped(case, 0.5, low / 2), v=max(map(abs, self.brief.span)) ** 2)
+            if case.kind == "estimator":
+                sizes = [*range(1, 80), *range(80, 1000, 23)]
+                case = case.but(tapes=[case.tapes[0][:size] for size in sizes])
+            yield case
+
+    def judge(self, case: Case, budget: Budget) -> Fault | float:
+        low, high = self.brief.span
+        shift = self.shift * (high - low)
+        moved = case.but(**_mapped(case, self.scale, shift))
+        moved = moved.but(v=case.problem.v * self.scale ** (1 + case.problem.epsilon))
+        before, after = budget.play(case, 0.25), budget.play(moved, 0.25)
+        test = f"moved = run({moved.model_dump()!r})\n"
+        if case.kind == "estimator":
+            difference = self._strays(before, after, shift)
+            test += "for before, after in zip(run(CASE), moved):\n"
+            test += (
+                f"    assert before is None or abs({self.scale} * before + {shift} - after) < 1e-7"
+            )
+        else:
+            difference, test = first_difference(before, after), f"{test}assert run(CASE) == moved"
+        if not difference:
+            return 0.0
+        return Fault(
+            self.name,
+            case,
+            f"On {case}, before and after x becomes {self.scale:g}·x + {shift:g}, {difference}",
+            "answers that follow the rewards",
+            "a fixed number among the rewards: a threshold, a starting value, or an empty block as 0",
+            test,
+        )
+
+    def _strays(self, before: Outcome, after: Outcome, shift: float) -> str | None:
+        for tape, a, b in zip(before.case.tapes, before.estimates, after.estimates, strict=False):
+            if a is not None and b is not None and abs(self.scale * a + shift - b) > 1e-7:
+                return f"for {len(tape):,} samples it gave {a:.6g} and then {b:.6g}"
+        return None
+
+
+def _mapped(case: Case, scale: float, shift: float) -> dict[str, object]:
+    return {
+        "tapes": [[scale * x + shift * (not case.peaks) for x in tape] for tape in case.tapes],
+        "peaks": [
+            peak.changed(height=scale * peak.height + shift, slope=scale * peak.slope)
+            for peak in case.peaks
+        ],
+    }
+
+
+class Shift(_Invariance):
+    name = "shift"
+    promise = "Its answers followed a shift of the rewards"
+    shift = 0.5
+
+
+class Scale(_Invariance):
+    name = "scale"
+    promise = "Its answers followed a change of the rewards' unit"
+    scale = 0.25
+
+
+class Sublinear(Probe):
+    name = "sublinear"
+    promise = "Its regret grew more slowly than the horizon"
+    wrong = ("uniform play", wrongdoers.Aimless)
+
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        yield self.brief.case([self.brief.placed([0.1]), self.brief.placed([0.9])], 3000)
+
+    def judge(self, case: Case, budget: Budget) -> Fault | float:
+        for horizon in (32_000, 320_000):
+            short, long = (budget.play(case.lasting(each)) for each in (horizon // 16, horizon))
+            if not long.is_whole:
+                raise UndecidedError("it is too slow for a run long enough")
+            few, many = short.choices.count(0), long.choices.count(0)
+            if many < (limit := 12 * few + 100):
+                return many / limit
+        return Fault(
+            "sublinear",
+            long.case,
+            f"On {case}, it pulled the worse arm {few:,} times in {short.case.rounds:,} rounds, and "
+            f"{many:,} times in 16 times as many",
+            "at most 12 times as many",
+            "a rate of exploration that never falls",
+            f"assert run(CASE).count(0) < {limit}",
+            many / limit,
+            shrinks=False,
+        )
+
+
+class SideObservations(Probe):
+    name = "side-observations"
+    promise = "Its neighbours' rewards changed its choices"
+    wrong = ("a policy that ignores them", wrongdoers.Stuck)
+
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        tapes = [self.brief.placed([share]) for share in (0.1, 0.3, 0.9)]
+        case = self.brief.case(tapes, 3000, list(combinations(range(3), 2)))
+        yield case.but(side_rewards=self.brief.placed([0.9, 0.9, 0.0]).tolist())
+
+    def judge(self, case: Case, budget: Budget) -> Fault | float:
+        for horizon in horizons(case):
+            case = case.lasting(horizon)
+            true, false = budget.play(case.but(side_rewards=[]), 0.5), budget.play(case)
+            if first_difference(true, false):
+                return 0.0
+            if not (true.is_whole and false.is_whole):
+                raise UndecidedError("it is too slow for a run long enough")
+        return Fault(
+            "side-observations",
+            case,
+            f"On {case} in one clique, reversing the side observations changed no choice",
+            "that it uses them, as it declares",
+            "observe_neighbor does not reach the estimates",
+            "assert run(CASE) != run(CASE, side_rewards=[])",
+            shrinks=False,
+        )
+
+
+class FairTies(Probe):
+    name = "fair-ties"
+    promise = "It broke ties evenly"
+    wrong = ("ties that go to the first arm", wrongdoers.Stuck)
+    _SEEDS = 90
+
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        case = self.brief.case([self.brief.placed([1])] * 3, 1000)
+        yield case.but(rounds=4, seed=int(rng.integers(2**30)))
+
+    def judge(self, case: Case, budget: Budget) -> Fault | float:
+        seeds = range(case.problem.seed, case.problem.seed + self._SEEDS)
+        picks = np.bincount([budget.play(case.but(seed=s)).choices[-1] for s in seeds], minlength=3)
+        share = binomial_limits(int(picks.max()), self._SEEDS, Context.alpha / 3).low
+        if share <= 1 / 3:
+            return 3 * share
+        return Fault(
+            "fair-ties",
+            case,
+            f"On {case}, over {self._SEEDS} seeds, the choices of round 4 went {picks.tolist()}",
+            "about as many of each arm",
+            "argmax, which takes the first of equal values",
+            f"problems = [{{**CASE['problem'], 'seed': seed}} for seed in {seeds}]\n"
+            "picks = [run(CASE, problem=problem)[-1] for problem in problems]\n"
+            "assert max(map(picks.count, picks)) < 55",
+            3 * share,
+            shrinks=False,
+        )
+
+
+class Uniformity(Probe):
+    """The rule of uniform play. Pairs of rounds are counted, so that a fixed cycle fails."""
+
+    name = "rule"
+    promise = "Its choices were uniform, and independent from round to round"
+    wrong = ("a range that ends short", wrongdoers.Narrow)
+
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        for n_arms in (3, 5):
+            yield ordinary_case(self.brief, rng, n_arms, 20_000)
+
+    def judge(self, case: Case, budget: Budget) -> Fault | float:
+        cells, choices = len(case.tapes), np.array(budget.play(case, 0.5).choices)
+        if case.peaks:
+            choices = np.minimum(choices.ravel() * cells, cells - 1).astype(int)
+        pairs = choices[: len(choices) // 2 * 2].reshape(-1, 2) @ [cells, 1]
+        if ratio := unevenness(np.bincount(pairs, minlength=cells**2)):
+            if ratio <= 1:
+                return ratio
+            cell = f"min(int(x * {cells}), {cells - 1}) for p in run(CASE) for x in p"
+            return Fault(
+                "uniform",
+                case,
+                f"On {case}, pairs of choices were uneven: {np.bincount(pairs).tolist()}",
+                f"about {len(pairs) // cells**2:,} of each",
+                "a biased draw, a fixed cycle, or a use of the rewards",
+                f"cells = {f'[{cell}]' if case.peaks else 'run(CASE)'}\n"
+                "pairs = list(zip(cells[::2], cells[1::2]))\n"
+                f"assert [pairs.count(divmod(k, {cells})) for k in range({pairs.max() + 1})] != "
+                f"{np.bincount(pairs).tolist()}",
+                ratio,
+                shrinks=False,
+            )
+        raise UndecidedError("it is too slow to count")
+
+
+def unevenness(counts: np.ndarray) -> float:
+    """Above 1 if an equal chance of each cell is refuted."""
+    total, alpha = int(counts.sum()), Context.alpha / (4 * len(counts))
+    if not total:
+        return 0.0
+    most, least = (binomial_limits(int(n), total, alpha) for n in (counts.max(), counts.min()))
+    return max(most.low * len(counts), 1 / (least.high * len(counts)))

@@ -1,0 +1,108 @@
+"""Holds a target to its algorithm's regret bound.
+
+The rewards are constant, so that every estimate is within its radius and one run must meet it.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from ....algorithms.statements import RegretBound
+from ...claim import Claim
+from ...instances.bounds import bound_value
+from ...instances.instance import Instance
+from ...instances.kinds import AnyInstance
+from ...instances.laws import Constant
+from ...instances.lipschitz import LipschitzInstance
+from ...instances.value import BoundValue, informative_from
+from ...papers import CLAIMS
+from ...verdict import Control, Power, Status
+from ..brief import Brief
+from ..case import Case
+from ..probe import Budget, Fault, Probe, UndecidedError
+
+_LONGEST = 1_500_000
+
+
+def theorem_of(brief: Brief) -> Claim | None:
+    """The first claim that bounds this algorithm's regret, with a constant."""
+    for claim in CLAIMS.values():
+        explicit = isinstance(claim.formula, RegretBound) and not claim.formula.order_only
+        if claim.algorithm == brief.name and explicit and claim.expected != Status.REFUTED:
+            return claim
+    return None
+
+
+def _instance(case: Case) -> AnyInstance:
+    told = case.problem.model_dump(include={"epsilon", "v", "delta", "horizon"})
+    if case.peaks:
+        (peak,), (low,) = case.peaks, {case.peaks[0].height - case.peaks[0].slope}
+        ends = (peak.height, low) if peak.at == (0,) else (low, peak.height)
+        return LipschitzInstance(mean=tuple(enumerate(ends)), **told)
+    edges = [(a, b) for a, near in enumerate(case.problem.neighbors) for b in near if a < b]
+    return Instance.parse(
+        {"arms": [Constant(value=tape[0]) for tape in case.tapes], "edges": edges, **told}
+    )
+
+
+class Theorem(Probe):
+    name = "theorem"
+    promise = "Its regret was within the theorem's bound"
+
+    def _bound(self, case: Case) -> BoundValue:
+        claim = theorem_of(self.brief)
+        assert claim
+        assert isinstance(claim.formula, RegretBound)
+        self.notes.add(f"The bound is that of {claim.id}.")
+        return bound_value(claim.formula, _instance(case), claim.moment)
+
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        brief = self.brief
+        low, high = brief.allowed([-0.5, 0.5] if brief.moment else [0, 1]).tolist()
+        if brief.in_cube:
+            peak = brief.peak([1.0]).changed(height=high, slope=min(high - low, 1) or 1)
+            drafts = [brief.case([[0.0]], 10_000, peaks=[peak])]
+        else:
+            clique = list(combinations(range(8), 2))
+            drafts = [
+                brief.case([[low], [high]], 10_000),
+                brief.case([[low]] * 8 + [[high]], 10_000, clique),
+            ]
+        for case in drafts if low < high else ():
+            rate = _instance(case).uniform_regret / case.rounds
+            start = informative_from(self._bound(case), rate) or math.inf
+            if start < _LONGEST:
+                yield case.lasting(max(int(1.5 * start), 10_000))
+
+    def judge(self, case: Case, budget: Budget) -> Fault | float:
+        instance, limit = _instance(case), self._bound(case).value
+        outcome = budget.play(case)
+        if isinstance(instance, Instance):
+            regret = float(instance.gaps[outcome.choices].sum())
+            test = f"regret = sum({instance.gaps.tolist()}[arm] for arm in run(CASE))"
+        else:
+            regret = float(instance.landscape.gaps(np.reshape(outcome.choices, (-1, 1))).sum())
+            peak = case.peaks[0]
+            test = f"regret = sum({peak.slope} * abs(x - {peak.at[0]}) for (x,) in run(CASE))"
+        if regret > limit:
+            return Fault(
+                "theorem",
+                case,
+                f"On {case}, it lost {regret:,.6g} in {len(outcome.choices):,} rounds",
+                f"at most {limit:,.6g}",
+                "it explores too long, ignores side observations or locks in; see audit.rule",
+                f"{test}\nassert regret <= {limit}",
+                regret / limit,
+                shrinks=False,
+            )
+        if not outcome.is_whole:
+            raise UndecidedError(
+                f"it is too slow for the {case.rounds:,} rounds that the bound needs"
+            )
+        return regret / limit
+
+    def controls(self, cases: Sequence[Case]) -> tuple[list[Control], list[Power]]:
+        ratio = max(_instance(case).uniform_regret / self._bound(case).value for case in cases)
+        return [Control("uniform play", ratio > 1, ratio)], []

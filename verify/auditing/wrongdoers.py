@@ -1,0 +1,73 @@
+"""Wrong targets, which the checks must refute to count. Each fits every kind."""
+
+import random
+from collections.abc import Sequence
+from typing import Any
+
+
+class Aimless:
+    """Plays at random, or estimates 0."""
+
+    def __init__(self, problem: Any) -> None:
+        self.problem, self.rng = problem, random.Random(problem.seed)
+
+    def arm_at(self, share: float) -> Any:
+        return [share] * self.problem.dim or int(share * self.problem.n_arms)
+
+    def select(self) -> Any:
+        return self.arm_at(self.rng.random())
+
+    def observe(self, arm: Any, reward: float) -> None:
+        """It learns nothing."""
+
+    observe_neighbor = observe
+
+    def __call__(self, samples: Sequence[float]) -> float:
+        return 0.0
+
+
+class Invalid(Aimless):
+    def select(self) -> Any:
+        return self.arm_at(1.5)
+
+    def __call__(self, samples: Sequence[float]) -> float:
+        return float("nan")
+
+
+class Shared(Aimless):
+    """All instances draw from one generator, which no seed reaches."""
+
+    everyones = random.Random(0)
+
+    def select(self) -> Any:
+        return self.arm_at(self.everyones.random())
+
+    def __call__(self, samples: Sequence[float]) -> float:
+        return self.everyones.random()
+
+
+class Narrow(Aimless):
+    """Never reaches the last arm."""
+
+    def select(self) -> Any:
+        return self.arm_at(0.6 * self.rng.random())
+
+
+class Stuck(Aimless):
+    def select(self) -> Any:
+        return self.arm_at(0.0)
+
+
+class Literal(Aimless):
+    """Acts on the digits of its last reward."""
+
+    last = 0.0
+
+    def select(self) -> Any:
+        return self.arm_at(self.last * 7.3 % 1)
+
+    def observe(self, arm: Any, reward: float) -> None:
+        self.last = reward
+
+    def __call__(self, samples: Sequence[float]) -> float:
+        return samples[0] ** 2 + 1

@@ -1,0 +1,120 @@
+"""The commands about other people's code."""
+
+import ast
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from . import options
+from .session import assignments, plain_errors, present, progress_bar
+
+_Kind = Annotated[str, Option(metavar="arms|graph|lipschitz|estimator", help="Its interface.")]
+_AS = Option("--as", metavar="NAME", help="The algorithm or estimator that it claims to be.")
+
+
+def _pairs(flag: str, text: str) -> Any:
+    return Option(flag, metavar="NAME=VALUE", help=f"{text} Repeatable.")
+
+
+@plain_errors()
+def audit(
+    target: Annotated[
+        str, Argument(metavar="TARGET", help="file.py:name, package.module:name or cmd:PROGRAM.")
+    ],
+    kind: _Kind,
+    algorithm: Annotated[str | None, _AS] = None,
+    parameters: options.Parameters = None,
+    declares: Annotated[
+        list[str] | None, _pairs("--declare", "A promise, such as learns=false or rewards=-1,1.")
+    ] = None,
+    init: Annotated[list[str] | None, _pairs("--init", "A keyword for its constructor.")] = None,
+    python: Annotated[str | None, Option(metavar="EXE", help="Run it in this Python.")] = None,
+    timeout: Annotated[float, Option(help="Seconds that one call may take.")] = 10.0,
+    memory: Annotated[float, Option(help="GiB that it may allocate.")] = 2.0,
+    effort: options.Effort = "quick",
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Look for faults in a policy or an estimator. This runs its code, with no sandbox."""
+    from ..commands import auditing
+
+    with progress_bar("Auditing") as progress:
+        report = auditing.audit(
+            target,
+            kind=kind,
+            algorithm=algorithm,
+            parameters=assignments(parameters),
+            declares=assignments(
+                [pair if "=" in pair else f"{pair}=true" for pair in declares or ()]
+            ),
+            init={name: _literal(text) for name, text in assignments(init).items()},
+            python=python,
+            timeout=timeout,
+            memory=memory,
+            effort=effort,
+            seed=seed,
+            jobs=jobs,
+            out=out,
+            progress=progress,
+        )
+    present(report, json, details=True)
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+@plain_errors()
+def audit_log(
+    log: Annotated[Path, Argument(metavar="FILE", help="Rows of run,t,arm,observed_arm,reward.")],
+    problem: options.Problem,
+    algorithm: Annotated[str, _AS],
+    parameters: options.Parameters = None,
+    columns: Annotated[
+        list[str] | None, _pairs("--column", "The file's name for a column, such as t=step.")
+    ] = None,
+    first_arm: Annotated[int | None, Option(help="The number of the first arm: 0 or 1.")] = None,
+    seed: Annotated[int, Option(hidden=True)] = 0,  # Nothing here is random.
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Hold each choice of a recorded run against an algorithm."""
+    from ..commands import auditing
+
+    report = auditing.audit_log(
+        log,
+        problem=problem,
+        algorithm=algorithm,
+        parameters=assignments(parameters),
+        columns=assignments(columns),
+        first_arm=first_arm,
+        out=out,
+    )
+    present(report, json, details=True)
+
+
+@plain_errors()
+def adapter(
+    kind: _Kind,
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE.py]", help="By default, print it.")
+    ] = None,
+) -> None:
+    """Write a template that connects your code to the audit."""
+    from ...estimators.errors import InputError
+    from ..commands import auditing
+    from ..files.text import write_text
+
+    source = auditing.adapter_template(kind)
+    if file is None:
+        print(source, end="")
+    elif file.exists():
+        raise InputError(f"{file} exists already; choose another name")
+    else:
+        write_text(file, source)
