@@ -37,6 +37,6 @@ def graphs(draw: st.DrawFn, min_arms: int = 2, max_arms: int = 8) -> nx.Graph:
 def tapes(
     draw: st.DrawFn, n_arms: int, length: int, of: st.SearchStrategy[Law] | None = None
 ) -> list[list[float]]:
-    """For each arm, `length` rewards from a law. Index them by that arm's number of observations."""
+    """For each arm, `length` rewards from a law. Index them by its count of observations."""
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     return [draw(laws() if of is None else of).draw(rng, length).tolist() for _ in range(n_arms)]

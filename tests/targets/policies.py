@@ -1,6 +1,6 @@
 """Plain implementations, as a stranger might write them, with a method for each step.
 
-They import nothing of ours. `correct.py` varies what the papers leave open; `faulty.py` breaks them.
+They import nothing of ours. `correct.py` varies what the papers leave open; `faulty.py` errs.
 """
 
 import math

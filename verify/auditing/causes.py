@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from sympy import Max
@@ -44,7 +45,8 @@ def likely_cause(judge: Judge, records: Sequence[Record]) -> str:
         if name in judge.algorithm.parameters:
             value = _fit(lambda x, name=name: judge.but(**{name: x}), records, low, high)  # type: ignore[misc]
             if value is not None:
-                return f"it matches {title} with {words} {_plain(value)} (--param {name}={_plain(value)})"
+                shown = _plain(value)
+                return f"it matches {title} with {words} {shown} (--param {name}={shown})"
     return _UNKNOWN
 
 
@@ -82,13 +84,13 @@ def _variants(judge: Judge) -> Iterator[tuple[str, Judge]]:
             yield f"{title} {words}", judge.but(replace(rule, index=replace(rule.index, **changes)))
 
 
-def _reading(judge: Judge, **changes: object) -> Judge:
+def _reading(judge: Judge, **changes: Any) -> Judge:
     other = judge.but()
-    other.readings = list(dict.fromkeys(each._replace(**changes) for each in judge.readings))  # type: ignore[arg-type]
+    other.readings = list(dict.fromkeys(each._replace(**changes) for each in judge.readings))
     return other
 
 
-def _misprints(rule: IndexRule) -> Iterator[tuple[str, dict[str, object]]]:
+def _misprints(rule: IndexRule) -> Iterator[tuple[str, dict[str, Any]]]:
     index, bonus = rule.index, rule.index.bonus.expression
     for power in (1, 2, 3, 4, 8):
         yield f"with δ = t^-{power}", {"confidence": Formula(Max(t, 2) ** -power)}

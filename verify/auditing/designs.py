@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import combinations, cycle
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...algorithms.statements import Epochs
 from ...estimators.arrays import Floats
@@ -98,13 +99,17 @@ def _near_margins(brief: Brief, epochs: Epochs, rng: np.random.Generator) -> Ite
         if brief.moment is None:
             epoch, epsilon = min(epoch, 3 if number < 9 else 2), 1.0
         horizon = int(rng.integers(60_000, 900_000))
-        known = {"epsilon": epsilon, "epoch": epoch, "n_arms": n_arms, "horizon": horizon}
+        known: dict[str, ArrayLike] = {
+            "epsilon": epsilon,
+            "epoch": epoch,
+            "n_arms": n_arms,
+            "horizon": horizon,
+        }
         margin = 2 * float(evaluate(epochs.accuracy.expression, known))
         delta = float(evaluate(epochs.confidence.expression, known))
-        v = float(
-            f"{(margin * rng.uniform(0.5, 0.6) / (2.5 if epochs.blocks else 1)) ** (1 + epsilon):.3g}"
-        )
-        known |= {"v": v, "delta": delta, "epoch": np.arange(1, epoch + 1)}  # type: ignore[dict-item]
+        size = margin * rng.uniform(0.5, 0.6) / (2.5 if epochs.blocks else 1)
+        v = float(f"{size ** (1 + epsilon):.3g}")
+        known |= {"v": v, "delta": delta, "epoch": np.arange(1, epoch + 1)}
         sweeps = int(np.maximum(evaluate(epochs.sweeps.expression, known), 130).sum())
         gaps = margin * np.r_[0, 1 + rng.normal(0.02, 0.05, n_arms - 2), rng.choice((0.5, 1.9))]
         means = margin / 2 - rng.permutation(gaps)

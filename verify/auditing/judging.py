@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...algorithms.algorithm import Algorithm
 from ...algorithms.problem import Problem
@@ -74,8 +74,8 @@ class Judge:
     def fits(self, records: Sequence[Record]) -> bool:
         return not any(self.ruling(record).breach for record in records)
 
-    def but(self, rule: Rule | None = None, **changes: object) -> "Judge":
-        other = Judge(self.algorithm, replace(self.variant, **changes), rule or self.rule)  # type: ignore[arg-type]
+    def but(self, rule: Rule | None = None, **changes: Any) -> "Judge":
+        other = Judge(self.algorithm, replace(self.variant, **changes), rule or self.rule)
         other.readings = list(self.readings)
         return other
 

@@ -17,7 +17,7 @@ def standalone_test(name: str, fault: Fault, target: Target) -> str:
     """Users' text enters only through `repr`, so it stays text."""
     parts = [playing, programs] if target.command else [playing, loading, adapters]
     sources = (inspect.getsource(part).partition("import annotations\n")[2] for part in parts)
-    template = jinja2.Template((TEMPLATES / "test.py.jinja").read_text("utf-8"))
+    template: jinja2.Template = jinja2.Template((TEMPLATES / "test.py.jinja").read_text("utf-8"))
     return template.render(
         name=name.replace("-", "_"),
         target=target,

@@ -46,6 +46,16 @@ class Shared(Aimless):
         return self.everyones.random()
 
 
+class Reseeding(Shared):
+    """Each new instance resets the generator that all share."""
+
+    everyones = random.Random(0)
+
+    def __init__(self, problem: Any) -> None:
+        super().__init__(problem)
+        self.everyones.seed(problem.seed)
+
+
 class Narrow(Aimless):
     """Never reaches the last arm."""
 

@@ -93,7 +93,7 @@ def _brief(target: Target, *claimed: Any) -> Brief:
 def adapter_template(kind: str) -> str:
     """The source of an adapter, with a stand-in that passes the audit."""
     source = (TEMPLATES / "adapter.py.jinja").read_text("utf-8")
-    return jinja2.Template(source).render(kind=_kind(kind))
+    return str(jinja2.Template(source).render(kind=_kind(kind)))
 
 
 def audit_log(

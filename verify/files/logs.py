@@ -197,7 +197,7 @@ class LogReader:
         if self._size:
             return self._arms[0][:, None].astype(np.float64), 0.0
         points = np.column_stack([self._numbers(name) for name in self._places])
-        outside = ((points < 0) | (points > 1)).any(axis=1)
+        outside = np.asarray(((points < 0) | (points > 1)).any(axis=1))
         self._refuse(outside, self._table.cells.index, lambda _: "the point is outside [0, 1]")
         return points, float(rounding_of(np.unique(points)).max())
 

@@ -57,7 +57,7 @@ class _Invariance(Probe):
             case,
             f"On {case}, before and after x becomes {self.scale:g}·x + {shift:g}, {difference}",
             "answers that follow the rewards",
-            "a fixed number among the rewards: a threshold, a starting value, or an empty block as 0",
+            "a fixed number among the rewards: a threshold, a first value, or empty blocks",
             test,
         )
 
@@ -109,8 +109,8 @@ class Sublinear(Probe):
         return Fault(
             "sublinear",
             long.case,
-            f"On {case}, it pulled the worse arm {few:,} times in {short.case.rounds:,} rounds, and "
-            f"{many:,} times in 16 times as many",
+            f"On {case}, it pulled the worse arm {few:,} times in {short.case.rounds:,} rounds, "
+            f"and {many:,} times in 16 times as many",
             "at most 12 times as many",
             "a rate of exploration that never falls",
             f"assert run(CASE).count(0) < {limit}",
@@ -125,9 +125,9 @@ class SideObservations(Probe):
     wrong = ("a policy that ignores them", wrongdoers.Stuck)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        tapes = [self.brief.placed([share]) for share in (0.1, 0.3, 0.9)]
+        tapes = [self.brief.placed(shares) for shares in ([0.1], [0.3], [0.9, 0, 0.9])]
         case = self.brief.case(tapes, 3000, list(combinations(range(3), 2)))
-        yield case.but(side_rewards=self.brief.placed([0.9, 0.9, 0.0]).tolist())
+        yield case.but(side_rewards=self.brief.placed([1, 1, 0]).tolist())
 
     def judge(self, case: Case, budget: Budget) -> Fault | float:
         for horizon in horizons(case):

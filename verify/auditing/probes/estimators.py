@@ -46,7 +46,7 @@ class Accuracy(Probe):
             case,
             f"On {case}, it gave {found:.6g}",
             f"about their mean, {mean:.6g} (any one outlier aside)",
-            "a wrong divisor, a threshold that does not grow, a plain median, or no guard on outliers",
+            "a wrong divisor, a fixed threshold, a plain median, or no guard on outliers",
             f"assert abs(run(CASE)[0] - {mean}) <= {near}",
             abs(found - mean) / near,
             shrinks=False,
@@ -118,7 +118,7 @@ class Formula(Probe):
                     f"{low:.10g}" + f" to {high:.10g}" * (high - low > room),
                     "",
                     f"(found,) = run(CASE)\n"
-                    f"assert any(low - {room} <= found <= high + {room} for low, high in {allowed})",
+                    f"assert any(a - {room} <= found <= b + {room} for a, b in {allowed})",
                 )
         return closest
 

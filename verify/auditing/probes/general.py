@@ -105,7 +105,7 @@ class Seed(Probe):
 class Isolation(Probe):
     name = "isolation"
     promise = "Other instances did not change its answers"
-    wrong = ("state that instances share", wrongdoers.Shared)
+    wrong = ("state that instances share", wrongdoers.Reseeding)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         case = ordinary_case(self.brief, rng, 4, 1500)

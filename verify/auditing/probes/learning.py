@@ -55,7 +55,7 @@ def _on_arms(outcome: Outcome) -> Standing:
         f"arm {best} is clearly best, but the later half of the pulls went {pulls.tolist()}",
         cause,
         f"late = run(CASE)[{half}:]\n"
-        f"assert all(late.count({best}) > {_LEAD} * late.count(arm) for arm in {{*late}} - {{{best}}})",
+        f"assert all(late.count({best}) > {_LEAD} * late.count(a) for a in {{*late}} - {{{best}}})",
         pulls.max() > 0.9 * pulls.sum(),
     )
 

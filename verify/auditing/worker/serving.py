@@ -63,6 +63,8 @@ class _Server:
         if target["command"]:
             self._factory = functools.partial(Program, target["command"], target["folder"])
             return {}
+        with contextlib.suppress(ImportError):  # So that it is seeded even if imported late.
+            import numpy.random  # noqa: F401
         if pickled:
             sys.path[:] = path
             found = pickle.loads(base64.b64decode(pickled))
