@@ -108,13 +108,13 @@ _OTHERWISE = "see the message; log 0, or a state that has turned to NaN, often l
 def _broke_down(error: TargetError, case: Case) -> Fault:
     is_policy, is_costly = case.kind != "estimator", error.kind in ("hangs", "memory")
     exact = error.kind not in ("hangs", "exits")  # Otherwise it is from the last heartbeat.
-    when = f"in round {error.round:,}" + " or soon after" * (not exact)
+    when = f"{'in' if exact else 'after'} round {error.round:,} " * (exact or error.round > 1)
     if exact and is_policy and not case.companion:
         case = case.but(rounds=error.round)
     return Fault(
         f"breakdown: {error.kind}",
         case,
-        f"On {case}, {when + ' ' if is_policy else ''}it {error.message}",
+        f"On {case}, {when * is_policy}it {error.message}",
         "a valid answer to every call",
         _CAUSES.get(error.kind.split()[0], _OTHERWISE),
         "run(CASE)",

@@ -56,7 +56,7 @@ class Conduct(Probe):
         if fault.kind != "rule":
             return fault.cause
         # A few more runs, so that a cause must explain more than the one that failed.
-        records = [self._records[-1], *self._records[:-1][:2]]
+        records = [self._records[-1], *self._records[:-1][:1]]
         for case in list(self.cases(np.random.default_rng(0)))[:4]:
             if budget.left > 0 and isinstance(self.attempt(case, budget), Fault | float):
                 records.append(self._records[-1])

@@ -39,9 +39,10 @@ def _on_arms(outcome: Outcome) -> Standing:
     best = int(np.argmax([tape[-1] for tape in case.tapes]))
     pulls = np.bincount(outcome.choices[half:], minlength=len(case.tapes))
     rival, ever = np.delete(pulls, best).max(), outcome.choices.count(best)
-    cause = "the rewards hardly reach its choices, or it explores far too much"
+    cause = "the rewards hardly reach its choices (integer division?), or it explores too much"
     if not ever and len(set(outcome.choices)) == 1:
-        cause = "a cold-start trap: an arm that was never tried scores no more than one that was"
+        cause = "a cold-start trap: an arm that was never tried scores no more than one that was; "
+        cause += "or counts are credited to another arm"
     elif not ever:
         cause = "that arm is out of reach: a range that ends one short, or arms counted from 1"
     elif case.tapes[int(pulls.argmax())][-1] == min(t[-1] for t in case.tapes) and (

@@ -34,9 +34,9 @@ class Contest:
     def ruling(self, name: Callable[[int], str], free_rounds: int = 0) -> Ruling:
         behind = np.flatnonzero(self._pulled < self._highest)
         behind = behind[behind >= free_rounds]
-        shortfalls = (
-            (self._highest[behind] - self._pulled[behind]) / self._sizes[behind] / TOLERANCE
-        )
+        with np.errstate(over="ignore"):
+            shortfalls = self._highest[behind] - self._pulled[behind]
+            shortfalls /= self._sizes[behind] * TOLERANCE
         breaches, closest = behind[shortfalls > 1], float(shortfalls.max(initial=0.0))
         if not breaches.size:
             return Ruling(None, closest)

@@ -1,0 +1,42 @@
+"""Audits of real packages. SMPYBANDITS_PYTHON names a Python with SMPyBandits and scipy < 1.14."""
+
+import os
+
+import pytest
+
+from banditcheck.verify import audit
+
+SMPYBANDITS = {"kind": "arms", "python": os.environ["SMPYBANDITS_PYTHON"]}
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "check", "words"),
+    [
+        ("PyXAB.algos.Zooming:Zooming", {"kind": "lipschitz"}, "best-arm", "never plays nearer"),
+        (
+            "SMPyBandits.Policies:EpsilonGreedy",
+            {**SMPYBANDITS, "init": {"epsilon": 1}, "declares": {"learns": False}},
+            "reach",
+            ", 0]",
+        ),
+        ("river.bandit:Exp3", {"kind": "arms", "init": {"gamma": 0.1}}, "runs", "Error"),
+        ("mabwiser.mab:LearningPolicy.UCB1", {"kind": "arms"}, "best-arm", "cold-start"),
+    ],
+)
+def test_a_known_fault_is_found(target, options, check, words):
+    verdict = audit(target, **options)[f"audit.{check}"]
+    assert verdict.status == "refuted"
+    assert words in verdict.summary
+
+
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("SMPyBandits.Policies:UCB", SMPYBANDITS),
+        ("mabwiser.mab:LearningPolicy.UCB1", {"kind": "arms", "init": {"warm_start": 1}}),
+    ],
+)
+def test_a_sound_ucb1_passes(target, options):
+    report = audit(target, algorithm="ucb1", **options)
+    assert report.ok
+    assert report["audit.rule"].status == "supported"
