@@ -146,7 +146,8 @@ def test_a_class_that_lives_in_no_file(tmp_path):
 
 @pytest.mark.parametrize("kind", ["arms", "graph", "lipschitz", "estimator"])
 def test_each_template_passes(kind, cli, tmp_path):
-    assert cli("adapter", path := tmp_path / "glue.py", "--kind", kind).exit_code == 0
+    path = tmp_path / "glue.py"
+    assert cli("adapter", path, "--kind", kind).exit_code == 0
     assert cli("adapter", path, "--kind", kind).exit_code == 2
     name = next(name for name in runpy.run_path(str(path)) if name.lower() == "adapter")
     assert cli("audit", f"{path}:{name}", "--kind", kind).exit_code == 0

@@ -20,7 +20,7 @@ def logged(tmp_path):
     def run(algorithm, problem, edit=lambda rows: rows, parameters=None, **saving):
         path = tmp_path / "log.csv"
         simulate(algorithm, problem=problem, runs=2, jobs=1, parameters=parameters, log=path)
-        edit(pd.read_csv(path, float_precision="round_trip")).to_csv(path, index=False, **saving)
+        edit(pd.read_csv(path)).to_csv(path, index=False, **saving)
         return path
 
     return run
@@ -45,10 +45,10 @@ def test_a_log_of_points(logged):
 
 
 def test_a_wrong_constant_is_found_through_rounding(logged, tmp_path):
-    path = logged("ucb1", NAMED, parameters={"multiplier": 0.5}, float_format="%.3f")
+    path = logged("ucb1", NAMED, parameters={"multiplier": 0.7}, float_format="%.3f")
     report = audit_log(path, problem=NAMED, algorithm="ucb1", out=tmp_path)
-    assert "multiplier=0.5" in report["audit.log"].summary
-    assert status(path, NAMED, "ucb1", parameters={"multiplier": 0.5}) == "supported"
+    assert "multiplier=0.7" in report["audit.log"].summary
+    assert status(path, NAMED, "ucb1", parameters={"multiplier": 0.7}) == "supported"
     path.unlink()
     assert replay(report.witnesses["audit.log"]).reproduced
 

@@ -102,7 +102,7 @@ _CAUSES = {
     "IndexError": "arms counted from 1, or storage of a fixed size",
     "ProgramError": "a crash, or other text on standard output; print to standard error",
 }
-_OTHERWISE = "see the message; log 0, or a state that has turned to NaN, often lies behind it"
+_OTHERWISE = "see the message; log 0, an overflow or a state of NaN often lies behind it"
 
 
 def _broke_down(error: TargetError, case: Case) -> Fault:
