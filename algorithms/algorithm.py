@@ -30,6 +30,7 @@ class Algorithm:
     keeps_samples: bool = False
     draws_lots: bool = False  # Its choices are random even when the rewards are not.
     leaps: bool = False  # It plans so few stretches that a simulation can draw each at once.
+    is_compiled: bool = True
 
     def __call__(self, problem: Problem, **parameters: Any) -> Policy:
         problem = Problem(**vars(problem))  # An audit passes a plain namespace.

@@ -35,6 +35,7 @@ class Epochs:
     confidence: Formula
     threshold: Formula | None = None
     blocks: Formula | None = None  # Also the least number of sweeps.
+    least_sweeps: int = 1
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,9 @@ class Variant:
     multiplier: float = 1.0  # On the radius, or on an epoch's length; 0 is greedy play.
     delta: float | None = None  # Fixed, in place of the algorithm's schedule.
     retruncate: bool = False  # Judge every sample again at the current δ_t.
+    sharp: bool = (
+        False  # A certified constant in the radius. With a truncated mean, RUNE retruncates.
+    )
     side_observations: bool = True
     keep_first_round: bool = False  # Read δ_1 = 1 as a threshold of infinity.
     short_blocks: bool = False  # With n < k samples, take n blocks and do not wait.

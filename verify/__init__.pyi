@@ -4,6 +4,7 @@ from .commands.catalog import claims, explain
 from .commands.comparing import compare
 from .commands.replaying import replay
 from .commands.reproducing import reproduce
+from .commands.sharpening import sharpen
 from .commands.simulating import simulate
 from .commands.verifying import verify
 from .files.problems import load_problem
@@ -12,6 +13,7 @@ from .instances.laws import Constant, Finite, Gaussian, LogNormal, Pareto, Stude
 from .instances.lipschitz import LipschitzInstance
 from .report.plots import plot
 from .report.results import Report
+from .stating import estimator_claim, policy_claim, robust_ucb
 from .verdict import Verdict
 
 __all__ = [
@@ -31,11 +33,15 @@ __all__ = [
     "bound",
     "claims",
     "compare",
+    "estimator_claim",
     "explain",
     "load_problem",
     "plot",
+    "policy_claim",
     "replay",
     "reproduce",
+    "robust_ucb",
+    "sharpen",
     "simulate",
     "verify",
 ]

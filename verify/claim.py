@@ -17,7 +17,7 @@ from .verdict import Finding, Status
 
 FALSE_ALARM_BUDGET = 0.001
 # Each check gets a fixed share, so that its result does not depend on what else is run.
-BUDGET_SHARES = 250
+BUDGET_SHARES = 300
 
 
 class Effort(StrEnum):
@@ -102,6 +102,7 @@ class Claim:
     expected: Status = Status.SUPPORTED
     # Checks of the claim on a user's problem, where it speaks of one.
     on_problem: Callable[[Any, Effort], Sequence[Check]] | None = field(default=None, repr=False)
+    source: str | None = None  # The file of a user's claim.
     speaks_of: type[Bandit] = Instance
 
     def applies_to(self, problem: Bandit) -> bool:

@@ -76,6 +76,7 @@ class Verdict:
     expected: Status
     findings: Mapping[str, Finding]
     on_problem: bool = False
+    source: str | None = None  # The file of a user's claim.
 
     @property
     def status(self) -> Status:

@@ -115,8 +115,9 @@ def _effort(factor: float, base: float, epsilon: float) -> float:
 def _raae_tem(problem: Problem, variant: Variant) -> Planner:
     """Equations 28 and 30."""
     epsilon, level = problem.epsilon, _level(problem, variant)
-    effort = _effort(variant.multiplier * 5 * level, 5 * problem.v, epsilon)
-    plan = Elimination(_neighbors(problem, variant), epsilon, level, effort)
+    constant, least = (2.1, 64) if variant.sharp else (5, 1)
+    effort = _effort(variant.multiplier * constant * level, constant * problem.v, epsilon)
+    plan = Elimination(_neighbors(problem, variant), epsilon, level, effort, least)
     return Planner(plan, truncated_means(problem.n_arms, epsilon, problem.v))
 
 
@@ -126,7 +127,8 @@ def _raae_mom(problem: Problem, variant: Variant) -> Planner:
     bank = medians_of_means(
         problem.n_arms, epsilon, problem.v, least_block=int(variant.short_blocks)
     )
-    effort = _effort(variant.multiplier * 8 * level, 12 * problem.v, epsilon)
+    constant = 9.9 if variant.sharp else 12
+    effort = _effort(variant.multiplier * 8 * level, constant * problem.v, epsilon)
     plan = Elimination(_neighbors(problem, variant), epsilon, level, effort, bank.blocks(0, level))
     return Planner(plan, bank)
 
@@ -139,12 +141,12 @@ def _aae(problem: Problem, variant: Variant) -> Planner:
 
 _COMMON = ("multiplier", "delta", "side_observations")
 
-raae_tem = Algorithm("raae-tem", "RAAE-TEM", "raw", _COMMON, _raae_tem, leaps=True)
+raae_tem = Algorithm("raae-tem", "RAAE-TEM", "raw", (*_COMMON, "sharp"), _raae_tem, leaps=True)
 raae_mom = Algorithm(
     "raae-mom",
     "RAAE-MoM",
     "central",
-    (*_COMMON, "short_blocks"),
+    (*_COMMON, "short_blocks", "sharp"),
     _raae_mom,
     keeps_samples=True,
     leaps=True,

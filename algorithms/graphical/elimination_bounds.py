@@ -30,13 +30,13 @@ ACCURACY = Formula(4**-epsilon / 2 ** (epsilon * (epoch - 1)), f"{_PAPER}, Algor
 
 TEM_EFFORT = 5 * (5 * v) ** (1 / epsilon) * log(1 / delta)
 MOM_EFFORT = 8 * (12 * v) ** (1 / epsilon) * log(exp(Rational(1, 8)) / delta)
-_per_effort = ACCURACY.expression ** (-p / epsilon)
+PER_EFFORT = ACCURACY.expression ** (-p / epsilon)
 
 RAAE_TEM_EPOCHS = Epochs(
-    Formula(TEM_EFFORT * _per_effort, f"{_PAPER}, equation 30"), ACCURACY, CONFIDENCE, THRESHOLD
+    Formula(TEM_EFFORT * PER_EFFORT, f"{_PAPER}, equation 30"), ACCURACY, CONFIDENCE, THRESHOLD
 )
 RAAE_MOM_EPOCHS = Epochs(
-    Formula(MOM_EFFORT * _per_effort, f"{_PAPER}, equation 34"), ACCURACY, CONFIDENCE, blocks=BLOCKS
+    Formula(MOM_EFFORT * PER_EFFORT, f"{_PAPER}, equation 34"), ACCURACY, CONFIDENCE, blocks=BLOCKS
 )
 AAE_EPOCHS = Epochs(
     Formula(2 * log(1 / delta) * 4 ** (epoch + 1), "AAE-AlphaSample"),

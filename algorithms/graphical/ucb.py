@@ -15,8 +15,8 @@ def _rune_tem(problem: Problem, variant: Variant) -> IndexLearner:
         problem.n_arms,
         problem.epsilon,
         problem.v,
-        constant=5 * variant.multiplier,
-        last_level=last_level(schedule) if variant.retruncate else 0.0,
+        constant=(1.8 if variant.sharp else 5) * variant.multiplier,
+        last_level=last_level(schedule) if variant.retruncate or variant.sharp else 0.0,
     )
     return index_policy(bank, schedule, variant)
 
@@ -31,7 +31,7 @@ def _rune_mom(problem: Problem, variant: Variant) -> IndexLearner:
     bank = medians_of_means(
         problem.n_arms,
         problem.epsilon,
-        problem.v,
+        problem.v * (6.3 / 12 if variant.sharp else 1),
         multiplier=variant.multiplier,
         least_block=int(variant.short_blocks),
     )
@@ -42,7 +42,12 @@ _COMMON = ("multiplier", "delta", "side_observations")
 _TRUNCATING = (*_COMMON, "retruncate", "keep_first_round")
 
 run_tem = Algorithm("run-tem", "RUN-TEM", "raw", _TRUNCATING, _run_tem)
-rune_tem = Algorithm("rune-tem", "RUNE-TEM", "raw", _TRUNCATING, _rune_tem)
+rune_tem = Algorithm("rune-tem", "RUNE-TEM", "raw", (*_TRUNCATING, "sharp"), _rune_tem)
 rune_mom = Algorithm(
-    "rune-mom", "RUNE-MoM", "central", (*_COMMON, "short_blocks"), _rune_mom, keeps_samples=True
+    "rune-mom",
+    "RUNE-MoM",
+    "central",
+    (*_COMMON, "short_blocks", "sharp"),
+    _rune_mom,
+    keeps_samples=True,
 )

@@ -44,22 +44,22 @@ RUNE_MOM_INDEX = Index(
 
 _tem_pulls = 40 * (10 * v) ** (1 / epsilon) / gap_min ** (p / epsilon)
 _mom_pulls = 64 * (24 * v) ** (1 / epsilon) / gap_min ** (p / epsilon)
-_tem_constant = 1 + pi**2 / 3
-_mom_constant = 1 + exp(_EIGHTH) * pi**2 / 3
+TEM_CONSTANT = 1 + pi**2 / 3
+MOM_CONSTANT = 1 + exp(_EIGHTH) * pi**2 / 3
 _logarithms = log(horizon) + log(neighborhood) / 4  # log T + log N_C
 
 THEOREM_1 = CoverBound(
-    _tem_pulls * gap_max * log(horizon), _tem_constant * gap, citation=f"{_PAPER}, equation 10"
+    _tem_pulls * gap_max * log(horizon), TEM_CONSTANT * gap, citation=f"{_PAPER}, equation 10"
 )
 THEOREM_2 = CoverBound(
-    gap_max * (_tem_pulls * _logarithms + _tem_constant), S.Zero, citation=f"{_PAPER}, equation 16"
+    gap_max * (_tem_pulls * _logarithms + TEM_CONSTANT), S.Zero, citation=f"{_PAPER}, equation 16"
 )
 THEOREM_3_AS_PRINTED = CoverBound(
-    gap_max * (_mom_pulls * _logarithms + _mom_constant), S.Zero, citation=f"{_PAPER}, equation 27"
+    gap_max * (_mom_pulls * _logarithms + MOM_CONSTANT), S.Zero, citation=f"{_PAPER}, equation 27"
 )
 # An arm needs k ≤ 32·log(N_C·T) observations before it has an estimate, however large its gap.
 THEOREM_3 = CoverBound(
-    gap_max * (Max(_mom_pulls, 32) * _logarithms + _mom_constant),
+    gap_max * (Max(_mom_pulls, 32) * _logarithms + MOM_CONSTANT),
     S.Zero,
     citation=f"{_PAPER}, equation 27, with our floor of 32",
 )
@@ -77,13 +77,13 @@ EQUATION_12 = CoverBound(
 )
 EQUATION_13_AS_PRINTED = CoverBound(
     40 * sqrt(10 * v) * gap_max / gap_min**2 * log(horizon),
-    _tem_constant * gap,
+    TEM_CONSTANT * gap,
     citation=f"{_PAPER}, equation 13",
     preconditions=(Eq(epsilon, 1),),
 )
 EQUATION_13 = CoverBound(
     40 * 10 * v * gap_max / gap_min**2 * log(horizon),
-    _tem_constant * gap,
+    TEM_CONSTANT * gap,
     citation=f"{_PAPER}, equation 13, with 10v for √(10v)",
     preconditions=(Eq(epsilon, 1),),
 )

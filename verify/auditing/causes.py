@@ -81,6 +81,7 @@ def _variants(judge: Judge) -> Iterator[tuple[str, Judge]]:
     flags: dict[str, tuple[str, object]] = {
         "side_observations": ("without side observations", False),
         "retruncate": ("with every sample truncated anew in each round", True),
+        "sharp": ("with our certified radius", True),
         "multiplier": ("with no exploration", 0),
     }
     for name, (words, value) in flags.items():

@@ -82,6 +82,8 @@ class Regret(Check):
         instance, moment = experiments[0].instance, self.experiment.algorithm.moment
         bound = bound_value(self.bound, instance, moment)
         limit, uniform = bound.value, instance.uniform_regret
+        if limit <= 0 < uniform:  # As log T is at T = 1.
+            limit = 1e-300
         if limit == 0:
             return Finding(Status.VACUOUS, "Every arm is optimal, so no policy has any regret.")
         controls = [Control("uniform play", uniform > limit, uniform / limit)] + [
@@ -171,6 +173,8 @@ class Regret(Check):
 def affordable_horizon(algorithm: Algorithm, instance: AnyInstance, effort: Effort) -> int:
     """The problem's horizon, or as much of it as one run may take at this effort."""
     allowed = _OBSERVATIONS[effort]
+    if not algorithm.is_compiled:
+        allowed /= 100
     if algorithm.keeps_samples:
         allowed = min(allowed, _OBSERVATIONS[Effort.QUICK] * min(effort.scale, 2))
     if instance.most_observations <= allowed or can_leap(algorithm, instance):
@@ -189,17 +193,19 @@ def regret_on(experiment: Experiment, bound: RegretBound, effort: Effort) -> Che
     if horizon < instance.horizon:
         start = informative_from(value, instance.uniform_regret / instance.horizon)
         if start and horizon < start <= instance.horizon:
-            return _too_long(instance, start, effort, algorithm.keeps_samples)
+            return _too_long(
+                instance, start, effort, algorithm.keeps_samples or not algorithm.is_compiled
+            )
         about = f"this problem's first {horizon:,} rounds"
         experiment = replace(experiment, instance=instance.changed(horizon=horizon))
     return Regret(name="problem", experiment=experiment, bound=bound, about=about)
 
 
-def _too_long(instance: AnyInstance, start: float, effort: Effort, keeps_samples: bool) -> Check:
+def _too_long(instance: AnyInstance, start: float, effort: Effort, is_limited: bool) -> Check:
     needed = start * instance.most_observations / instance.horizon
     enough = [level for level in Effort if _OBSERVATIONS[level] > needed and level != effort]
     reason = f"The bound is informative from T = {start:.3g}, which"
-    if enough and not keeps_samples:
+    if enough and not is_limited:
         return Unmet(
             name="problem", reason=f"{reason} needs --effort {enough[0]}.", status=Status.SKIPPED
         )

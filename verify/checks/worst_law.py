@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...estimators.catalog import Moment
+from ...estimators.errors import InputError
 from ..instances.laws import Finite, two_point
 from .subjects import Setting, Subject
 
@@ -79,3 +80,30 @@ def _highest(
     tries: Sequence[tuple[float, float, float, bool, Setting]],
 ) -> tuple[float, float, float, bool, Setting]:
     return max(tries, key=lambda entry: entry[0])
+
+
+def with_more_atoms(subject: Subject, worst: Worst, atoms: int, steps: int, seed: int) -> Worst:
+    """Random steps among laws of this many values, which start by splitting one of the worst's."""
+    rng, setting = np.random.default_rng(seed), worst.setting
+    radius, order = subject.radius(**setting.values), 1 + setting.epsilon
+    for stride in np.geomspace(0.3, 0.01, steps):
+        assert isinstance(worst.setting.law, Finite)
+        values, chances = worst.setting.law.atoms
+        if len(values) < atoms:
+            split, share = rng.integers(len(values)), rng.uniform(0.05, 0.5)
+            values = np.r_[values, values[split] + stride * np.ptp(values) * rng.normal()]
+            chances = np.r_[chances, share * chances[split]]
+            chances[split] *= 1 - share
+        else:
+            values, chances = (
+                x * np.exp(stride * rng.normal(size=atoms)) for x in (values, chances)
+            )
+        law = Finite(values=tuple(values), probabilities=tuple(chances / chances.sum()))
+        unit = _JUST_INSIDE * law.moment(subject.moment, order) ** (-1 / order)
+        tried = setting.changed(law=law.changed(values=tuple(values * unit)))
+        try:
+            miss = subject.exact_misses(tried).exceeded_with(setting.delta * (1 + 1e-9))
+        except InputError:  # Its exact law has too many outcomes.
+            break
+        worst = max(worst, Worst(miss / radius, tried), key=lambda each: each.ratio)
+    return worst

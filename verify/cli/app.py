@@ -16,6 +16,7 @@ for command in (
     checking.claims,
     checking.explain,
     checking.bound,
+    checking.sharpen,
     running.simulate,
     experiments.compare,
     experiments.reproduce,

@@ -14,7 +14,8 @@ _DETAILED_UP_TO = 8
 @plain_errors()
 def verify(
     claims: Annotated[
-        list[str] | None, Argument(metavar="[CLAIM|GLOB]...", help="By default, every claim.")
+        list[str] | None,
+        Argument(metavar="[CLAIM|GLOB|FILE.py]...", help="By default, every claim."),
     ] = None,
     problem: options.OptionalProblem = None,
     effort: options.Effort = "quick",
@@ -90,6 +91,36 @@ def bound(
         print_json(result.to_json())
     else:
         print(result)
+
+
+@plain_errors()
+def sharpen(
+    claim: options.ClaimId,
+    values: options.Values = None,
+    effort: options.Effort = "quick",
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Trap a radius's constant between a counterexample and a proof, at epsilon, delta and n."""
+    from ..commands import sharpening
+
+    with progress_bar("Searching") as progress:
+        result = sharpening.sharpen(
+            claim,
+            effort=effort,
+            seed=seed,
+            jobs=jobs,
+            out=out,
+            progress=progress,
+            **numbers(values),
+        )
+    if json:
+        print_json(result.to_json())
+    else:
+        print(result)
+        print(f"\nThe plot is in {out}." if out else "\nAdd --out DIR for the plot and the proof.")
 
 
 @plain_errors()

@@ -1,24 +1,24 @@
 """Finds claims by name, and explains them."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
-from ...estimators.errors import InputError, look_up, unknown
+from ...estimators.errors import InputError, unknown
 from ..claim import Claim
+from ..files.claims import read_claims
 from ..papers import CLAIMS
 from ..verdict import FORMAT
 
 
 def claims(*patterns: str) -> list[Claim]:
-    """The claims with these ids or matching these globs; by default, all."""
-    return matching(patterns, CLAIMS) if patterns else list(CLAIMS.values())
-
-
-def matching(patterns: Sequence[str], known: Mapping[str, Claim]) -> list[Claim]:
+    """The claims that these ids, globs, `file.py` or `file.py:name` select; by default, all."""
     chosen: dict[str, Claim] = {}
-    for pattern in patterns:
+    for pattern in patterns or ("*",):
+        known, (file, suffix, rest) = CLAIMS, pattern.rpartition(".py")
+        if suffix and rest[:1] in ("", ":"):
+            known, pattern = read_claims(Path(file + suffix)), rest[1:] or "*"
         found = {name: claim for name, claim in known.items() if fnmatchcase(name, pattern)}
         if not found:
             raise InputError(unknown("claim", pattern, known))
@@ -27,7 +27,10 @@ def matching(patterns: Sequence[str], known: Mapping[str, Claim]) -> list[Claim]
 
 
 def claim_named(claim: str | Claim) -> Claim:
-    return look_up("claim", claim, CLAIMS) if isinstance(claim, str) else claim
+    first, *others = claims(claim) if isinstance(claim, str) else [claim]
+    if others:
+        raise InputError(f"{claim} selects {len(others) + 1} claims; name one, such as {first.id}")
+    return first
 
 
 @dataclass(frozen=True)

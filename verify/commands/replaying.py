@@ -7,9 +7,10 @@ from typing import Any
 from ...estimators.errors import look_up
 from ..auditing.evidence import Evidence
 from ..auditing.recorded import Excerpt, judge_runs
-from ..claim import Context
+from ..certificates.checking import holds
+from ..claim import Claim, Context
 from ..files.text import PathLike
-from ..files.witnesses import read_witness
+from ..files.witnesses import Witness, read_witness
 from ..verdict import FORMAT, Status
 from .catalog import claim_named
 from .verifying import checks_of, effort_named
@@ -29,16 +30,23 @@ class Replay:
 def replay(witness: PathLike, target: object = None) -> Replay:
     """Check the witness's case again. Nothing that it says was seen is taken on trust.
 
-    An audit's witness runs the code that it names, or else `target`.
+    The witness of an audit, or of a user's claim, runs the code that it names, or else `target`.
+    A certificate is checked anew.
     """
     stored = read_witness(Path(witness))
+    if not isinstance(stored, Witness):
+        proof = stored.certificate
+        summary = f"It claims the constant {proof.constant:g}, for {proof.scope}."
+        return Replay("the certificate", holds(proof), summary)
     if stored.claim == "audit.log" and stored.problem:
         excerpt = Excerpt.parse(stored.case)
         finding = judge_runs({"": excerpt.run()}, stored.problem, excerpt.name, excerpt.parameters)
     elif stored.claim.startswith("audit."):
         finding = Evidence.parse(stored.case).again(stored.check, target)
     else:
-        claim, effort = claim_named(stored.claim), effort_named(stored.effort)
+        name = f"{stored.source}:{stored.claim}" if stored.source else stored.claim
+        claim = claim_named(target if isinstance(target, str | Claim) else name)
+        effort = effort_named(stored.effort)
         checks = {check.name: check for check in checks_of(claim, stored.problem, effort)}
         check = look_up("check", stored.check, checks).narrowed_to(stored.case)
         finding = check.run(Context(stored.seed, claim.id, check.name, effort))

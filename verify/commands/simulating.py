@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ...algorithms import ALGORITHMS
+from ...algorithms.algorithm import Algorithm
 from ...estimators.errors import InputError, look_up
 from .. import limits
 from ..engine import Engine, Progress
 from ..figure import Figure
 from ..files.log_writing import write_log
 from ..files.text import PathLike, as_json, make_folder, write_text
+from ..papers import other_estimators
 from ..report.plots import save_figures
 from ..simulation import Run
 from ..simulation.runs import Runs, require_runs
@@ -49,7 +51,7 @@ class Simulation:
 
 
 def simulate(
-    *algorithms: str,
+    *algorithms: str | Algorithm,
     problem: ProblemSource,
     runs: int = 10,
     parameters: Mapping[str, Any] | None = None,
@@ -62,7 +64,11 @@ def simulate(
     """Run j of every algorithm meets the same rewards. After Ctrl-C, the finished runs are kept."""
     require_runs(runs)
     instance = as_instance(problem)
-    chosen = [look_up("algorithm", name, ALGORITHMS) for name in dict.fromkeys(algorithms)]
+    known = ALGORITHMS | other_estimators.ALGORITHMS
+    chosen = [
+        look_up("algorithm", each, known) if isinstance(each, str) else each
+        for each in dict.fromkeys(algorithms)
+    ]
     if not chosen:
         raise InputError(f"name an algorithm: {', '.join(ALGORITHMS)}")
     tasks = []

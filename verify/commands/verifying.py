@@ -39,7 +39,9 @@ def verify(
     finished: dict[str, Verdict] = {}
     try:
         for claim, findings in _findings(plan, Context(seed=seed, effort=level), engine):
-            finished[claim.id] = Verdict(claim.id, claim.expected, findings, instance is not None)
+            finished[claim.id] = Verdict(
+                claim.id, claim.expected, findings, instance is not None, claim.source
+            )
     except KeyboardInterrupt:
         pass
     verdicts = [finished[claim.id] for claim in chosen if claim.id in finished]

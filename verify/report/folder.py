@@ -59,6 +59,7 @@ def _witness(verdict: Verdict, report: Report, problem: AnyInstance | None) -> W
         effort=report.effort,
         case=json.loads(as_json(finding.case)),
         problem=problem,
+        source=verdict.source,
         summary=finding.summary,
         tightness=finding.tightness if math.isfinite(finding.tightness or 0) else None,
     )

@@ -15,7 +15,7 @@ from ..trace import History, Trace, checkpoints
 def step(
     learner: Learner, instance: Instance, seed: int, openings: Openings, record: bool
 ) -> Trace:
-    play = compiled(_play, learner.kernel)
+    play = compiled(_play, learner.kernel) if isinstance(learner.kernel, tuple) else _play
     graph, gaps = adjacency(instance.neighbors), instance.gaps
     tapes = Tapes(instance.arms, seed, openings, instance.horizon)
     pulls = np.zeros(instance.n_arms, np.int64)

@@ -1,6 +1,6 @@
 """Each algorithm's rule, by the algorithm's name."""
 
-from ....algorithms.graphical import baselines_bounds, elimination_bounds, ucb_bounds
+from ....algorithms.graphical import baselines_bounds, elimination_bounds, sharp_bounds, ucb_bounds
 from ....algorithms.lipschitz import adaptive_bounds, static_bounds
 from ....algorithms.statements import Epochs, Index, Zoom
 from .index import IndexRule
@@ -12,10 +12,10 @@ from .zooming import ZoomRule
 
 RULES: dict[str, Rule] = {
     "run-tem": IndexRule(ucb_bounds.RUN_TEM_INDEX),
-    "rune-tem": IndexRule(ucb_bounds.RUNE_TEM_INDEX),
-    "rune-mom": IndexRule(ucb_bounds.RUNE_MOM_INDEX),
-    "raae-tem": SweepRule(elimination_bounds.RAAE_TEM_EPOCHS),
-    "raae-mom": SweepRule(elimination_bounds.RAAE_MOM_EPOCHS),
+    "rune-tem": IndexRule(ucb_bounds.RUNE_TEM_INDEX, sharp=sharp_bounds.RUNE_TEM_INDEX),
+    "rune-mom": IndexRule(ucb_bounds.RUNE_MOM_INDEX, sharp=sharp_bounds.RUNE_MOM_INDEX),
+    "raae-tem": SweepRule(elimination_bounds.RAAE_TEM_EPOCHS, sharp=sharp_bounds.RAAE_TEM_EPOCHS),
+    "raae-mom": SweepRule(elimination_bounds.RAAE_MOM_EPOCHS, sharp=sharp_bounds.RAAE_MOM_EPOCHS),
     "ucb1": IndexRule(baselines_bounds.UCB1_INDEX, side_observations=False),
     "robust-ucb-tem": IndexRule(baselines_bounds.ROBUST_TEM_INDEX, side_observations=False),
     "robust-ucb-mom": IndexRule(baselines_bounds.ROBUST_MOM_INDEX, side_observations=False),

@@ -50,10 +50,13 @@ class Contest:
 class IndexRule:
     index: Index
     side_observations: bool = True
+    sharp: Index | None = None
 
     def __call__(
         self, history: History, problem: Problem, variant: Variant, reading: Reading = OURS
     ) -> Ruling:
+        if variant.sharp and self.sharp:
+            return IndexRule(self.sharp)(history, problem, variant, reading)
         if not (self.side_observations and variant.side_observations):
             history = history.without_side_observations()
         if variant.keep_first_round:

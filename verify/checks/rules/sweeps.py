@@ -29,7 +29,9 @@ class _FixedSweeps(EpochWalk):
         floored = self.epochs.blocks and not (self.variant.short_blocks or self.reading.floorless)
         least = self.value(self.epochs.blocks) if self.epochs.blocks and floored else 1
         wanted = self.variant.multiplier * min(self.value(self.epochs.sweeps, epoch), 1e300)
-        return math.ceil(min(max(wanted, least), len(self.history.choices) + 1))
+        return math.ceil(
+            min(max(wanted, least, self.epochs.least_sweeps), len(self.history.choices) + 1)
+        )
 
     def epoch_end(self, epoch: int, start: int, active: Flags) -> int | Breach:
         sweeps, unseen = self.sweeps(epoch), active.copy()
@@ -84,6 +86,7 @@ class _RandomSweeps(_FixedSweeps):
 class SweepRule:
     epochs: Epochs
     anew_each_sweep: bool = False  # The independent set may change from sweep to sweep.
+    sharp: Epochs | None = None
 
     def __call__(
         self, history: History, problem: Problem, variant: Variant, reading: Reading = OURS
@@ -91,4 +94,5 @@ class SweepRule:
         if not variant.side_observations:
             problem = replace(problem, neighbors=())
         walk = _RandomSweeps if self.anew_each_sweep else _FixedSweeps
-        return walk(history, problem, variant, reading, self.epochs).ruling()
+        epochs = self.sharp if variant.sharp and self.sharp else self.epochs
+        return walk(history, problem, variant, reading, epochs).ruling()

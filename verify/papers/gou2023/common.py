@@ -25,6 +25,7 @@ FEW_INSTANCES = (
     "only the per-round rule catches that."
 )
 ORDER_ONLY = "No finite horizon settles an O(·). Growth as slow as a power of log T would pass."
+_AS_STATED = Variant()
 GREEDY, BLIND = "greedy play", "ignoring side observations"
 
 
@@ -52,9 +53,13 @@ def conduct(
 
 
 def on_problem(
-    algorithm: Algorithm, bound: RegretBound, instance: Instance, effort: Effort
+    algorithm: Algorithm,
+    bound: RegretBound,
+    instance: Instance,
+    effort: Effort,
+    variant: Variant = _AS_STATED,
 ) -> Sequence[Check]:
-    regret = regret_on(Experiment(algorithm, instance, runs=2), bound, effort)
+    regret = regret_on(Experiment(algorithm, instance, variant, runs=2), bound, effort)
     if isinstance(regret, Unmet) and regret.status == Status.NOT_APPLICABLE:
         return [regret]
     if algorithm.leaps:  # A short run would end within the first epoch, and show nothing.
@@ -64,6 +69,7 @@ def on_problem(
         name="problem-rule",
         algorithm=algorithm,
         instance=instance.changed(horizon=rounds),
+        variant=variant,
         controls={GREEDY: {"multiplier": 0.0}},
     )
     return [regret, rule]

@@ -7,7 +7,9 @@ from sympy import log
 from ....estimators import median_bounds
 from ....estimators.formula import Formula
 from ....estimators.symbols import delta, n, p, v
+from ...certificates import finding
 from ...checks import subjects
+from ...checks.certified import OF_MEDIAN, OF_TRUNCATED, Certified
 from ...checks.coverage import Coverage, coverage_on
 from ...checks.deviation import ExactDeviation, WorstLaw
 from ...checks.rate import Rate
@@ -21,8 +23,8 @@ _EPSILONS = (0.3, 0.5, 1.0)
 _RAW = "Independent samples of one law with E|X|^(1+ε) ≤ v, and ε in (0, 1]."
 _CENTRAL = "Independent samples of one law with E|X-μ|^(1+ε) ≤ v, and ε in (0, 1]."
 _SEARCH_LIMIT = (
-    "A search covers only the laws and sizes that it tries. The radius is loose, so a constant "
-    "somewhat too small would pass too: the power says how small."
+    "The proof trusts the argument in docs/proofs.md, and mpmath's intervals. That the code is this "
+    "estimator is only tested, on the laws that the searches try."
 )
 _ONE_CASE = "It shows one failure of the text that we checked, not how common such failures are."
 
@@ -72,7 +74,14 @@ PROPOSITION_1 = Claim(
     assumptions=_RAW,
     cannot_show=_SEARCH_LIMIT,
     on_problem=partial(coverage_on, TRUNCATED_MEAN),
+    expected=Status.PROVED,
     checks=(
+        Certified(
+            name="certificate",
+            constant=OF_TRUNCATED,
+            value=5,
+            search=partial(finding.truncated, 1, power=3),
+        ),
         WorstLaw(
             name="worst-law",
             subject=TRUNCATED_MEAN,
@@ -126,7 +135,14 @@ PROPOSITION_2 = Claim(
     assumptions=f"{_CENTRAL} Our repair adds n ≥ k, and rounds the block size down.",
     cannot_show=_SEARCH_LIMIT,
     on_problem=partial(coverage_on, MEDIAN_OF_MEANS),
+    expected=Status.PROVED,
     checks=(
+        Certified(
+            name="certificate",
+            constant=OF_MEDIAN,
+            value=12,
+            search=partial(finding.median_anywhere, 1, power=2),
+        ),
         WorstLaw(
             name="worst-law",
             subject=MEDIAN_OF_MEANS,

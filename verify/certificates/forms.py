@@ -1,0 +1,57 @@
+"""What a certificate claims, and the numbers that make its proof."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat
+
+from ..instances.model import Model
+
+
+class _Certificate(Model):
+    constant: PositiveFloat  # In place of the printed one.
+    epsilon: float = Field(gt=0, le=1)
+    power: PositiveFloat = 1.0  # Each side fails with probability at most δ to this power.
+
+    @property
+    def _epsilons(self) -> str:
+        return "every ε" if self.epsilon == 1 else f"every ε ≤ {self.epsilon:g}"
+
+
+class Truncated(_Certificate):
+    estimator: Literal["tem"] = "tem"
+    least_n: int = Field(default=1, ge=1)
+    tilt: float = Field(gt=0, le=50)  # Chernoff's λ, times the last threshold.
+
+    @property
+    def scope(self) -> str:
+        return f"{self._epsilons}, every δ and every n" + f" ≥ {self.least_n:,}" * (
+            self.least_n > 1
+        )
+
+
+class MedianAnywhere(_Certificate):
+    estimator: Literal["mom"] = "mom"
+    chance: float = Field(gt=0, lt=0.5)  # That one block's mean is beyond the radius.
+
+    @property
+    def scope(self) -> str:
+        return f"{self._epsilons}, every δ and every n ≥ k"
+
+
+class MedianAt(_Certificate):
+    estimator: Literal["mom-at"] = "mom-at"
+    delta: float = Field(gt=0, lt=1)
+    n: int = Field(ge=1)
+    chance: float = Field(gt=0, lt=1)
+
+    @property
+    def scope(self) -> str:
+        return f"ε = {self.epsilon:g}, δ = {self.delta:g} and n = {self.n:,}"
+
+
+Certificate = Annotated[Truncated | MedianAnywhere | MedianAt, Field(discriminator="estimator")]
+
+
+class StoredCertificate(Model):
+    format: int
+    certificate: Certificate

@@ -1,0 +1,174 @@
+"""Traps a radius's true constant between a counterexample and a proof."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...estimators.errors import InputError, unknown
+from ...estimators.formula import evaluate
+from ...estimators.ranges import require_in_range
+from .. import limits
+from ..certificates.checking import holds
+from ..certificates.forms import Certificate
+from ..checks import black_box, worst_law
+from ..checks.certified import Certified, Constant, Counterexample
+from ..checks.subjects import Setting
+from ..checks.worst_law import Regime
+from ..claim import Claim, Context
+from ..engine import Engine, Progress
+from ..figure import Figure, Series
+from ..files.text import PathLike, as_json, make_folder, write_text
+from ..files.witnesses import Witness
+from ..report.plots import save_figures
+from ..stats import derive_seed
+from ..verdict import FORMAT
+from .catalog import claim_named
+from .verifying import effort_named
+
+_NEEDED = ("epsilon", "delta", "n")
+_PLOTTED = (0.1, 0.3, 0.5, 0.75, 1.0)
+_FEW_FOR_FOUR_ATOMS = 60
+
+
+class Bracket(NamedTuple):
+    refuted_below: float
+    setting: Setting
+    certificate: Certificate | None = None
+
+
+@dataclass(frozen=True)
+class Sharpening:
+    """A user's radius has no named constant, so it is stated as 1, and has no proof."""
+
+    claim: str
+    stated: float
+    refuted_below: float
+    proved_above: float | None
+    setting: Setting
+    certificate: Certificate | None
+    figure: Figure = field(repr=False)
+
+    def __str__(self) -> str:
+        proof = "no certificate is known for it"
+        if self.certificate:
+            proof = f"{self.proved_above:.4f}, for every law, {self.certificate.scope}"
+        return (
+            f"{self.claim}\nStated:        {self.stated:g}\n"
+            f"Proved above:  {proof}\nRefuted below: {self.refuted_below:.4f}, on {self.setting}"
+        )
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def to_json(self) -> dict[str, Any]:
+        numbers = ("claim", "stated", "refuted_below", "proved_above")
+        return {
+            "format": FORMAT,
+            **{name: getattr(self, name) for name in numbers},
+            "setting": self.setting.to_json(),
+            "certificate": self.certificate and self.certificate.model_dump(),
+        }
+
+
+def sharpen(
+    claim: str | Claim,
+    *,
+    effort: str = "quick",
+    seed: int = 0,
+    jobs: int | None = None,
+    out: PathLike | None = None,
+    progress: Progress | None = None,
+    **values: float,
+) -> Sharpening:
+    """The bracket at `epsilon`, `delta` and `n`, and a figure of it over ε. It is free of v."""
+    claim, scale = claim_named(claim), effort_named(effort).scale
+    check = next((c for c in claim.checks if isinstance(c, Certified | black_box.BlackBox)), None)
+    if check is None or claim.formula is None:
+        raise InputError(f"{claim.id} has no radius to sharpen; try gou2023.prop1 or gou2023.prop2")
+    subject = check.constant.subject if isinstance(check, Certified) else check.subject
+    asked = _regime(values)
+    subject.radius(v=1.0, **asked._asdict())
+    folder = None if out is None else make_folder(out)
+    regimes = (asked._replace(epsilon=e) for e in sorted({asked.epsilon, *_PLOTTED}))
+    allowed = [each for each in regimes if not subject.radius.unmet(v=1.0, **each._asdict())]
+    tasks = [
+        partial(_exact, check.constant, regime, scale, derive_seed(seed, regime), regime == asked)
+        if isinstance(check, Certified)
+        else partial(_sampled, check, regime, scale, derive_seed(seed, regime))
+        for regime in allowed
+    ]
+    brackets = Engine(jobs, progress).map(tasks)
+    found = brackets[allowed.index(asked)]
+    stated = check.constant.stated if isinstance(check, Certified) else 1.0
+    result = Sharpening(
+        claim.id,
+        stated,
+        found.refuted_below,
+        found.certificate.constant if found.certificate else None,
+        found.setting,
+        found.certificate,
+        _figure(claim.id, stated, brackets),
+    )
+    if folder:
+        _save(result, check.name, seed, folder)
+    return result
+
+
+def _regime(values: dict[str, float]) -> Regime:
+    for name in values.keys() - {*_NEEDED, "v"}:
+        raise InputError(unknown("value", name, _NEEDED))
+    if missing := [name for name in _NEEDED if name not in values]:
+        raise InputError(f"sharpen needs {', '.join(missing)}, as in epsilon=1 delta=0.01 n=1000")
+    require_in_range(**values)
+    limits.require_within("n", values["n"], limits.SHARPENED_SAMPLES)
+    if values["delta"] < limits.LEAST_SHARPENED_DELTA:
+        raise InputError(f"delta must be at least {limits.LEAST_SHARPENED_DELTA:g} here")
+    return Regime(float(values["epsilon"]), values["delta"], int(values["n"]))
+
+
+def _exact(constant: Constant, regime: Regime, scale: int, seed: int, thorough: bool) -> Bracket:
+    subject = constant.subject
+    worst = worst_law.search(subject, regime, (400 if thorough else 80) * scale, seed)
+    for atoms in (3, 4)[: thorough * (1 + (regime.n <= _FEW_FOR_FOUR_ATOMS))]:
+        worst = worst_law.with_more_atoms(subject, worst, atoms, 30 * scale, seed)
+    exponent = evaluate(constant.exponent, regime._asdict())
+    proof = constant.certify_at(*regime)
+    refuted = constant.stated * max(worst.ratio, 0.0) ** (1 / exponent)
+    return Bracket(float(refuted), worst.setting, proof if holds(proof) else None)
+
+
+def _sampled(check: black_box.BlackBox, regime: Regime, scale: int, seed: int) -> Bracket:
+    found = black_box.search(check.subject, regime, 1.0, scale, seed, Context.alpha)
+    return Bracket(max(found.surely / found.radius, 0.0), found.attack.setting)
+
+
+def _figure(claim: str, stated: float, brackets: list[Bracket]) -> Figure:
+    setting, epsilons = brackets[0].setting, [each.setting.epsilon for each in brackets]
+    series = [Series("refuted below", epsilons, [each.refuted_below for each in brackets])]
+    if any(each.certificate for each in brackets):
+        proved = [each.certificate.constant if each.certificate else np.nan for each in brackets]
+        series.insert(0, Series("proved above", epsilons, proved))
+    limit = Series("stated", [0, 1], [stated] * 2, style="limit")
+    title = f"The constant of {claim}, at δ = {setting.delta:g} and n = {setting.n:,}"
+    return Figure(title, "ε", "constant", (*series, limit), log_x=False, log_y=False)
+
+
+def _save(result: Sharpening, check: str, seed: int, folder: Path) -> None:
+    write_text(folder / "results.json", as_json(result.to_json()))
+    if result.certificate:
+        stored = {"format": FORMAT, "certificate": result.certificate.model_dump()}
+        write_text(folder / "certificate.json", as_json(stored))
+        case = Counterexample(constant=result.refuted_below * (1 - 1e-6), setting=result.setting)
+        witness = Witness(
+            format=FORMAT,
+            claim=result.claim,
+            check=check,
+            seed=seed,
+            effort="quick",
+            case=case.to_json(),
+        )
+        write_text(folder / "witness.json", as_json(witness.to_json()))
+    save_figures({"constants": result.figure}, folder, Engine(1))

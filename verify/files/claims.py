@@ -1,0 +1,32 @@
+"""A user's claims, from a Python file. Loading it runs it."""
+
+import runpy
+import sys
+import traceback
+from dataclasses import replace
+from pathlib import Path
+
+from ...estimators.errors import InputError
+from ..claim import Claim
+
+
+def read_claims(path: Path) -> dict[str, Claim]:
+    """Those that the file binds to a name, alone or in a list."""
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    file = str(path.resolve())
+    sys.path.append(str(path.resolve().parent))
+    try:
+        names = runpy.run_path(file)
+    except Exception as error:  # The file is the user's.
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+        where = f", line {lines[-1]}" if lines else ""
+        raise InputError(f"{path}{where}: {type(error).__name__}: {error}") from None
+    found: dict[str, Claim] = {}
+    for value in names.values():
+        for claim in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(claim, Claim) and found.setdefault(claim.id, claim) is not claim:
+                raise InputError(f"{path} has two claims called {claim.id!r}; give each a name=")
+    if not found:
+        raise InputError(f"{path} has no claim; write CLAIM = estimator_claim(...)")
+    return {name: replace(claim, source=file) for name, claim in found.items()}

@@ -1,0 +1,126 @@
+"""RUNE and RAAE with certified radii. They are ours, and meet the checks of Theorems 2-5."""
+
+from dataclasses import replace
+from functools import partial
+
+from sympy import Expr, exp, log
+
+from ....algorithms import ALGORITHMS
+from ....algorithms.graphical import elimination_bounds, ucb_bounds
+from ....algorithms.graphical import sharp_bounds as stated
+from ....algorithms.statements import RegretBound
+from ....algorithms.variant import Variant
+from ....estimators.formula import Formula
+from ....estimators.symbols import delta, gap_min, horizon, n, neighborhood
+from ...certificates import finding
+from ...checks.algebra import Identity
+from ...checks.certified import OF_MEDIAN, OF_TRUNCATED, Certified
+from ...checks.conduct import Conduct
+from ...checks.regret import Regret
+from ...claim import Check, Claim
+from ...verdict import Status
+from . import elimination, ucb
+from .common import BLIND, GREEDY, on_problem
+
+_SHARP = Variant(sharp=True)
+
+
+def _same_check(check: Check, bound: RegretBound) -> Check:
+    if isinstance(check, Conduct):
+        controls = {GREEDY: {"multiplier": 0.0}, "the printed constant": {"sharp": False}}
+        return replace(check, variant=_SHARP, controls=controls)
+    assert isinstance(check, Regret)
+    kept = {name: replace(v, sharp=True) for name, v in check.controls.items() if name == BLIND}
+    experiment = replace(check.experiment, variant=_SHARP)
+    return replace(check, experiment=experiment, bound=bound, controls=kept)
+
+
+def _sharp(claim: Claim, bound: RegretBound) -> Claim:
+    algorithm = ALGORITHMS[str(claim.algorithm)]
+    return replace(
+        claim,
+        id=f"{claim.id}.sharp",
+        title=f"Regret of {algorithm.title}, with a certified radius",
+        statement=f"With sharp=true, the expected regret of {algorithm.title} is at most this.",
+        formula=bound,
+        algorithm=None,
+        cannot_show="It covers a few instances and horizons.",
+        on_problem=partial(on_problem, algorithm, bound, variant=_SHARP),
+        checks=tuple(_same_check(c, bound) for c in claim.checks if "retruncated" not in c.name),
+    )
+
+
+def _enough(name: str, radius: Formula, samples: Expr, target: Expr, meaning: str) -> Identity:
+    def after(count: Expr) -> Expr:
+        return radius.expression.subs(n, count)
+
+    controls = {"half as many": after(samples / 2)}
+    return Identity(
+        name=name, left=target, right=after(samples), meaning=meaning, controls=controls
+    )
+
+
+def _pulls(name: str, radius: Formula, pulls: Expr) -> Identity:
+    """At δ = T^-4, with T written so that the level is one positive symbol."""
+    at_the_end = Formula(radius.expression.subs({neighborhood: 1, delta: exp(-4 * horizon)}))
+    meaning = "for any constant, the radius after the bound's pulls is half the gap"
+    return _enough(name, at_the_end, pulls * log(exp(horizon)), gap_min / 2, meaning)
+
+
+def _sweeps(name: str, radius: Formula, effort: Expr) -> Identity:
+    accuracy = elimination_bounds.ACCURACY.expression
+    meaning = "for any constant, the radius after an epoch's sweeps is ε_r"
+    return _enough(name, radius, effort * elimination_bounds.PER_EFFORT, accuracy, meaning)
+
+
+_BY_ID = {claim.id: claim for claim in (*ucb.CLAIMS, *elimination.CLAIMS)}
+CLAIMS = (
+    Claim(
+        id="gou2023.sharp.radii",
+        title="The sharp radii hold for every law",
+        statement="Each sharp variant's radius holds at every ε, δ and n that it meets. RAAE's "
+        "must fail with probability δ² only, since its counts are random.",
+        assumptions="Those of Propositions 1 and 2.",
+        cannot_show="It trusts the arguments in docs/proofs.md, and mpmath's intervals.",
+        expected=Status.PROVED,
+        checks=tuple(
+            Certified(name=name, constant=of, value=float(value), search=search)
+            for name, of, value, search in (
+                ("rune-tem", OF_TRUNCATED, stated.RUNE_TEM, partial(finding.truncated, 1)),
+                ("rune-mom", OF_MEDIAN, stated.RUNE_MOM, partial(finding.median_anywhere, 1)),
+                (
+                    "raae-tem",
+                    OF_TRUNCATED,
+                    stated.RAAE_TEM,
+                    partial(finding.truncated, 1, stated.LEAST_SWEEPS, 2),
+                ),
+                ("raae-mom", OF_MEDIAN, stated.RAAE_MOM, partial(finding.median_anywhere, 1, 2)),
+            )
+        ),
+    ),
+    Claim(
+        id="gou2023.sharp.bounds",
+        title="The regret bounds, with the constant as a parameter",
+        statement="The counts behind Theorems 2-5 follow from the radius for any constant c.",
+        assumptions="ε in (0, 1].",
+        cannot_show="It is the one step of each proof that involves the constant.",
+        expected=Status.PROVED,
+        checks=(
+            _pulls("rune-tem", stated.RUNE_TEM_RADIUS, stated.TEM_PULLS),
+            _pulls("rune-mom", stated.RUNE_MOM_RADIUS, stated.MOM_PULLS),
+            _sweeps("raae-tem", stated.TEM_RADIUS, stated.TEM_EFFORT),
+            _sweeps("raae-mom", stated.MOM_RADIUS, stated.MOM_EFFORT),
+            Identity(
+                name="printed",
+                left=stated.theorem_2(5).per_clique,
+                right=ucb_bounds.THEOREM_2.per_clique,
+                meaning="at c = 5 the bound is Theorem 2's",
+                controls={"c = 4": stated.theorem_2(4).per_clique},
+            ),
+        ),
+    ),
+    _sharp(_BY_ID["gou2023.thm2"], stated.THEOREM_2),
+    _sharp(_BY_ID["gou2023.thm3"], stated.THEOREM_3),
+    _sharp(_BY_ID["gou2023.thm4"], stated.THEOREM_4),
+    _sharp(_BY_ID["gou2023.thm5"], stated.THEOREM_5),
+)
