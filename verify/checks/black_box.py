@@ -127,7 +127,7 @@ def search(
 def regimes(subject: Subject, largest: int) -> Iterator[Regime]:
     """Within the stated range, and above all at its lower edge."""
     for epsilon, delta in product((1.0, 0.5, 0.3), (0.1, 1e-4, 1e-9)):
-        values = {"epsilon": epsilon, "delta": delta, "v": 1.0, "n": _SIZES}
+        values: dict[str, Any] = {"epsilon": epsilon, "delta": delta, "v": 1.0, "n": _SIZES}
         rules = (evaluate(rule, values) for rule in subject.radius.preconditions)
         allowed = _SIZES[np.all(np.broadcast_arrays(_SIZES, *rules), axis=0)]
         if allowed.size:

@@ -27,7 +27,7 @@ def _instances(algorithm: Algorithm, unit_rewards: bool) -> Iterator[tuple[str, 
     def on(arms: Sequence[Law], epsilon: float = 1.0, **settings: Any) -> Instance:
         if algorithm.moment == "central" and all(isinstance(law, Constant) for law in arms):
             settings["v"] = (abs(arms[0].mean - arms[-1].mean) / 4) ** (1 + epsilon)
-        return Instance(arms=tuple(arms), epsilon=epsilon, horizon=1000, **settings)
+        return Instance.parse({"arms": arms, "epsilon": epsilon, "horizon": 1000, **settings})
 
     def constants(*values: float) -> list[Law]:
         return [Constant(value=value) for value in values]

@@ -84,11 +84,13 @@ class Shape(SingleTask):
         for symbol in (*_FALLING, *_RISING):
             moved = self._value(point | {symbol: _STEP * point[symbol]})
             if moved and (moved / value - 1) * (1 if symbol in _FALLING else -1) > _ROUNDING:
-                return f"it moves the wrong way: {_STEP} times {symbol} multiplies it by {moved / value:.4g}."
+                return (
+                    f"it moves the wrong way: {_STEP}·{symbol} gives {moved / value:.4g} times it."
+                )
         if self.moment and value < (floor := self._floor(point)):
             return (
-                f"it is {value:.4g}, but no estimator has a radius below {floor:.4g}: two laws whose "
-                "means are twice that apart each give only zeros with probability above 2δ. "
+                f"it is {value:.4g}, but no estimator has a radius below {floor:.4g}: two laws "
+                "whose means are twice that apart each give only zeros with probability above 2δ. "
                 "Check the exponent and the constant."
             )
         return None

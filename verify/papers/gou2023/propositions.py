@@ -23,8 +23,8 @@ _EPSILONS = (0.3, 0.5, 1.0)
 _RAW = "Independent samples of one law with E|X|^(1+ε) ≤ v, and ε in (0, 1]."
 _CENTRAL = "Independent samples of one law with E|X-μ|^(1+ε) ≤ v, and ε in (0, 1]."
 _SEARCH_LIMIT = (
-    "The proof trusts the argument in docs/proofs.md, and mpmath's intervals. That the code is this "
-    "estimator is only tested, on the laws that the searches try."
+    "The proof trusts the argument in docs/proofs.md, and mpmath's intervals. That the code is "
+    "this estimator is only tested, on the laws that the searches try."
 )
 _ONE_CASE = "It shows one failure of the text that we checked, not how common such failures are."
 

@@ -27,7 +27,7 @@ _SHARP = Variant(sharp=True)
 
 def _same_check(check: Check, bound: RegretBound) -> Check:
     if isinstance(check, Conduct):
-        controls = {GREEDY: {"multiplier": 0.0}, "the printed constant": {"sharp": False}}
+        controls = {GREEDY: {"multiplier": 0}, "the printed constant": {"sharp": 0}}
         return replace(check, variant=_SHARP, controls=controls)
     assert isinstance(check, Regret)
     kept = {name: replace(v, sharp=True) for name, v in check.controls.items() if name == BLIND}
