@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..estimators.errors import InputError
+from ..estimators.kernel import interpreted
 from .learner import Learner, PointLearner, PolicyKernel
 from .lipschitz.space import Space
 
@@ -25,24 +26,33 @@ class Policy(Protocol):
 
 class ArmPolicy:
     def __init__(self, learner: Learner, n_arms: int) -> None:
-        self._learner = learner
-        self._n_arms = n_arms
+        self._learner, self._n_arms = learner, n_arms
+        self._kernel: PolicyKernel = interpreted(_ready(learner))
 
     def select(self) -> int:
-        return int(_ready(self._learner).select())
+        return int(self._kernel.select())
 
     def observe_neighbor(self, arm: int, reward: float) -> None:
         self._check(arm, reward)
-        _ready(self._learner).observe_neighbor(arm, reward)
+        self._kernel.observe_neighbor(arm, float(reward))
+        self._renew()
 
     def observe(self, arm: int, reward: float) -> None:
         self._check(arm, reward)
-        _ready(self._learner).observe(arm, reward)
+        self._kernel.observe(arm, float(reward))
+        self._renew()
 
     def _check(self, arm: int, reward: float) -> None:
         if not 0 <= arm < self._n_arms:
             raise InputError(f"arm {arm} is not in 0..{self._n_arms - 1}")
         _require_finite(arm, reward)
+
+    def _renew(self) -> None:
+        if self._kernel.is_waiting():
+            self._kernel = interpreted(_ready(self._learner))
+
+    def __reduce__(self) -> tuple[type, tuple[Learner, int]]:
+        return ArmPolicy, (self._learner, self._n_arms)
 
 
 class PointPolicy:

@@ -1,8 +1,70 @@
 """Other libraries' policies, each in the tightest Python loop that its interface allows."""
 
+import os
+import subprocess
+from collections.abc import Callable
+
 import numpy as np
 from PyXAB.algos.Zooming import Zooming
+from river import bandit
 from timing import Work
+from workloads import coins
+
+from banditcheck.algorithms import ALGORITHMS
+from banditcheck.verify import Instance
+
+_SMPYBANDITS = """
+import sys, time, numpy as np
+from SMPyBandits.Policies import UCB
+rounds, means = int(sys.argv[1]), np.linspace(0.05, 0.95, 30)
+rewards = (np.random.default_rng(0).random((rounds, 30)) < means).astype(float).tolist()
+policy = UCB(30)
+policy.startGame()
+start = time.perf_counter()
+for row in rewards:
+    arm = policy.choice()
+    policy.getReward(arm, row[arm])
+print(time.perf_counter() - start)
+"""
+
+
+def smpybandits_ucb(rounds: int) -> Work:
+    """In the Python that SMPYBANDITS_PYTHON names, since it needs an older scipy."""
+    command = [os.environ["SMPYBANDITS_PYTHON"], "-c", _SMPYBANDITS, str(rounds)]
+
+    def run() -> float:
+        return float(subprocess.run(command, capture_output=True, check=True).stdout.split()[-1])
+
+    return Work(run, rounds)
+
+
+def _stepped(instance: Instance, start: Callable[[], tuple[Callable, Callable]]) -> Work:
+    rng = np.random.default_rng(0)
+    rewards = np.array([law.draw(rng, instance.horizon) for law in instance.arms]).T.tolist()
+
+    def run() -> None:
+        select, observe = start()
+        for row in rewards:
+            arm = select()
+            observe(arm, row[arm])
+
+    return Work(run, instance.horizon)
+
+
+def river_ucb(rounds: int) -> Work:
+    def start() -> tuple[Callable, Callable]:
+        policy, arms = bandit.UCB(delta=1, seed=0), list(range(30))
+        return lambda: policy.pull(arms), policy.update
+
+    return _stepped(coins(rounds), start)
+
+
+def our_step_interface(rounds: int) -> Work:
+    def start() -> tuple[Callable, Callable]:
+        policy = ALGORITHMS["ucb1"](coins(rounds).told(None))
+        return policy.select, policy.observe
+
+    return _stepped(coins(rounds), start)
 
 
 def pyxab_zooming(rounds: int) -> Work:

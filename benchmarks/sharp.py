@@ -34,7 +34,7 @@ def gain(name: str, epsilon: float) -> str:
 
 if __name__ == "__main__":
     print(
-        "| Algorithm | ε | T | Printed over uniform play | Printed over sharp |\n|---|---|---|---|---|"
+        "| Algorithm | ε | T | Printed over uniform | Printed over sharp |\n|---|---|---|---|---|"
     )
     for name in ("rune-tem", "raae-tem", "rune-mom", "raae-mom"):
         for epsilon in (1.0, 0.3):

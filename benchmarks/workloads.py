@@ -8,6 +8,7 @@ from timing import Work
 
 from banditcheck.algorithms import ALGORITHMS
 from banditcheck.verify import Instance, LipschitzInstance, Pareto, load_problem
+from banditcheck.verify.instances.laws import two_point
 from banditcheck.verify.simulation import Run
 
 
@@ -49,5 +50,24 @@ def numpy_rune_tem(instance: Instance) -> Work:
             counts[arm] += 1
             if abs(rewards[arm, t - 1]) <= (v * counts[arm] / level) ** (1 / p):
                 totals[arm] += rewards[arm, t - 1]
+
+    return Work(run, instance.horizon)
+
+
+def coins(horizon: int) -> Instance:
+    laws = [two_point(1, chance) for chance in np.linspace(0.05, 0.95, 30)]
+    return Instance(arms=laws, epsilon=1, horizon=horizon)
+
+
+def only_drawing(instance: Instance) -> Work:
+    """As many rewards of each arm as a run of RUNE-TEM observes, in buffers of 4,096."""
+    pulls = Run(ALGORITHMS["rune-tem"], instance, seed=0)().pulls
+    counts = [int(pulls[near].sum()) for near in instance.neighbors]
+
+    def run() -> None:
+        rng = np.random.default_rng(0)
+        for law, count in zip(instance.arms, counts, strict=True):
+            for _ in range(count // 4096):
+                law.draw(rng, 4096)
 
     return Work(run, instance.horizon)

@@ -14,6 +14,7 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba import extending
 
 Class = TypeVar("Class", bound=type)
@@ -65,6 +66,13 @@ def borrowed(value: Value) -> Value:
     The caller keeps the arrays alive, so the loop must not return or store them.
     """
     return value
+
+
+def interpreted(value: Value) -> Value:
+    """The same kernel, on the same memory, with vectors that Python indexes several times faster."""
+    if isinstance(value, tuple):
+        return type(value)(*map(interpreted, value))
+    return cast(Value, value.data) if isinstance(value, np.ndarray) and value.ndim == 1 else value
 
 
 def compiled(loop: Function, *kernels: object) -> Function:

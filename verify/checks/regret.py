@@ -43,6 +43,7 @@ class Regret(Check):
     about: str  # The instance, in a few words.
     controls: Mapping[str, Variant] = field(default_factory=dict)
     repair: RegretBound | None = None  # For a printed form: the bound that stands in its place.
+    fixed_runs: bool = False  # More effort does not add runs.
 
     @property
     def method(self) -> str:
@@ -66,7 +67,8 @@ class Regret(Check):
         return replace(self, experiment=experiment, controls={})
 
     def _experiments(self, context: Context) -> list[Experiment]:
-        subject = replace(self.experiment, runs=self.experiment.runs * context.effort.scale)
+        scale = 1 if self.fixed_runs else context.effort.scale
+        subject = replace(self.experiment, runs=self.experiment.runs * scale)
         if self.bound.failure is not None:
             tail = evaluate(self.bound.failure, {"delta": subject.instance.delta})
             subject = replace(subject, tail=float(tail))

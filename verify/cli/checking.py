@@ -21,6 +21,7 @@ def verify(
     effort: options.Effort = "quick",
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
@@ -34,6 +35,7 @@ def verify(
             effort=effort,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             out=out,
             progress=progress,
         )
@@ -100,6 +102,7 @@ def sharpen(
     effort: options.Effort = "quick",
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
@@ -112,6 +115,7 @@ def sharpen(
             effort=effort,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             out=out,
             progress=progress,
             **numbers(values),

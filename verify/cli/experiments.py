@@ -20,6 +20,7 @@ def compare(
     time_limit: options.TimeLimit = 5.0,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
@@ -34,6 +35,7 @@ def compare(
             time_limit=time_limit,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             out=out,
             progress=progress,
         )
@@ -50,6 +52,7 @@ def reproduce(
     runs: Annotated[int | None, Option(help="Scored runs of each algorithm.")] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
@@ -58,7 +61,7 @@ def reproduce(
 
     with progress_bar("Tuning, then scoring") as progress:
         result = reproducing.reproduce(
-            paper, runs=runs, seed=seed, jobs=jobs, out=out, progress=progress
+            paper, runs=runs, seed=seed, jobs=jobs, scheduler=scheduler, out=out, progress=progress
         )
     if json:
         print_json(result.to_json())

@@ -21,5 +21,6 @@ Parameters = Annotated[
 TimeLimit = Annotated[float, Option(min=0, help="Seconds for each search of the graph.")]
 Seed = Annotated[int, Option(help="The same seed gives the same results.")]
 Jobs = Annotated[int | None, Option(help="Worker processes.", show_default="all cores")]
-Out = Annotated[Path | None, Option(metavar="DIR", help="Keep results and plots in this folder.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="Keep results here; a killed run resumes.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]

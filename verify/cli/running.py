@@ -18,6 +18,7 @@ def simulate(
     log: Annotated[Path | None, Option(metavar="FILE.csv", help="Write every observation.")] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
@@ -33,6 +34,7 @@ def simulate(
             parameters=assignments(parameters),
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             log=log,
             out=out,
             progress=progress,

@@ -36,7 +36,11 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     columns = (*progress.Progress.get_default_columns(), progress.TimeElapsedColumn())
     shown = sys.stderr.isatty()
     with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, disable=not shown
+        *columns,
+        console=Console(stderr=True),
+        transient=True,
+        disable=not shown,
+        speed_estimate_period=3600,
     ) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -85,6 +85,7 @@ def compare(
     time_limit: float = 5.0,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     out: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
@@ -93,7 +94,11 @@ def compare(
     Each search of the graph stops after `time_limit` seconds.
     """
     require_runs(runs)
-    instance, level, engine = as_instance(problem), effort_named(effort), Engine(jobs, progress)
+    instance, level, engine = (
+        as_instance(problem),
+        effort_named(effort),
+        Engine(jobs, progress, scheduler, out),
+    )
     if not isinstance(instance, Instance):
         raise InputError("compare needs a problem with arms; for this one, try verify or simulate")
     folder = None if out is None else make_folder(out)
@@ -119,6 +124,7 @@ def compare(
     if folder:
         write_text(folder / "results.json", as_json(comparison.to_json()))
         save_figures(figures, folder, Engine(1))
+    engine.finish()
     return comparison
 
 

@@ -87,11 +87,12 @@ def reproduce(
     runs: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     out: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Reproduction:
     """Every algorithm is tuned over the same grid, on seeds apart from those that are scored."""
-    study, engine = look_up("paper", paper, STUDIES)(), Engine(jobs, progress)
+    study, engine = look_up("paper", paper, STUDIES)(), Engine(jobs, progress, scheduler, out)
     runs = study.runs if runs is None else runs
     require_runs(runs)
     if runs < _LEAST_RUNS:
@@ -114,6 +115,7 @@ def reproduce(
     reproduction = Reproduction(paper, results, orderings, tuning, figures, study.caveat, seed)
     if folder:
         _save(reproduction, folder, Engine(jobs))
+    engine.finish()
     return reproduction
 
 

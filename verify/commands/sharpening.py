@@ -79,6 +79,7 @@ def sharpen(
     effort: str = "quick",
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     out: PathLike | None = None,
     progress: Progress | None = None,
     **values: float,
@@ -100,7 +101,7 @@ def sharpen(
         else partial(_sampled, check, regime, scale, derive_seed(seed, regime))
         for regime in allowed
     ]
-    brackets = Engine(jobs, progress).map(tasks)
+    brackets = Engine(jobs, progress, scheduler, out).map(tasks)
     found = brackets[allowed.index(asked)]
     stated = check.constant.stated if isinstance(check, Certified) else 1.0
     result = Sharpening(

@@ -57,6 +57,7 @@ def simulate(
     parameters: Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     log: PathLike | None = None,
     out: PathLike | None = None,
     progress: Progress | None = None,
@@ -82,7 +83,8 @@ def simulate(
     if log is not None:
         _prepare_log(Path(log), len(chosen), runs * instance.most_observations)
     folder = None if out is None else make_folder(out)
-    traces = finished_traces(tasks, Engine(jobs, progress))
+    engine = Engine(jobs, progress, scheduler, out)
+    traces = finished_traces(tasks, engine)
     results = [
         Runs.of(algorithm.name, done)
         for algorithm in chosen
@@ -96,6 +98,8 @@ def simulate(
         # Played again, one at a time, so that only one history is ever in memory.
         histories = (replace(task, record=True)().history for task in tasks)
         write_log(Path(log), filter(None, histories))
+    if not simulation.interrupted:
+        engine.finish()
     return simulation
 
 

@@ -1,16 +1,20 @@
 """Runs claims' checks."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from ...estimators.errors import look_up
 from ..checks.unmet import Unmet
 from ..claim import BUDGET_SHARES, FALSE_ALARM_BUDGET, Check, Claim, Context, Effort
-from ..engine import Engine, Progress
+from ..engine import Engine, Keyed, Progress
+from ..files.claims import digest_of
 from ..files.text import PathLike, make_folder
 from ..instances.kinds import AnyInstance
+from ..papers import CLAIMS
 from ..report.folder import save_report
 from ..report.results import Report
 from ..verdict import Finding, Status, Verdict
@@ -24,6 +28,7 @@ def verify(
     effort: str = "quick",
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
     out: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Report:
@@ -31,14 +36,14 @@ def verify(
 
     After Ctrl-C it returns, and saves, the verdicts that had finished.
     """
-    level, engine = effort_named(effort), Engine(jobs, progress)
+    level, engine = effort_named(effort), Engine(jobs, progress, scheduler, out)
     instance = None if problem is None else as_instance(problem)
     chosen = _choose(claims, instance)
     folder = None if out is None else make_folder(out)
     plan = [(claim, checks_of(claim, instance, level)) for claim in chosen]
     finished: dict[str, Verdict] = {}
     try:
-        for claim, findings in _findings(plan, Context(seed=seed, effort=level), engine):
+        for claim, findings in _findings(plan, Context(seed=seed, effort=level), engine, instance):
             finished[claim.id] = Verdict(
                 claim.id, claim.expected, findings, instance is not None, claim.source
             )
@@ -46,7 +51,11 @@ def verify(
         pass
     verdicts = [finished[claim.id] for claim in chosen if claim.id in finished]
     report = Report(verdicts, seed, level.value, interrupted=len(verdicts) < len(chosen))
-    return save_report(report, folder, instance, Engine(jobs)) if folder else report
+    if folder:
+        report = save_report(report, folder, instance, Engine(jobs))
+    if not report.interrupted:
+        engine.finish()
+    return report
 
 
 def effort_named(name: str) -> Effort:
@@ -89,20 +98,28 @@ class _Job:
 
 
 def _findings(
-    plan: Sequence[tuple[Claim, Sequence[Check]]], base: Context, engine: Engine
+    plan: Sequence[tuple[Claim, Sequence[Check]]],
+    base: Context,
+    engine: Engine,
+    problem: AnyInstance | None,
 ) -> Iterator[tuple[Claim, dict[str, Finding]]]:
     """Each claim, as soon as the last of its tasks is done."""
     shares = max(BUDGET_SHARES, sum(len(checks) for _, checks in plan))
     tasks: list[Any] = []
     owners: list[_Job] = []
+    setting = problem and hashlib.sha256(str(problem.to_json()).encode()).hexdigest()
     for claim, checks in plan:
+        code = _code_of(claim)
         for check in checks:
             context = replace(
                 base, claim=claim.id, check=check.name, alpha=FALSE_ALARM_BUDGET / shares
             )
             own = check.tasks(context)
             owners += [_Job(claim, check, context, len(tasks), len(own))] * len(own)
-            tasks += own
+            tasks += [
+                Keyed(task, code and f"{code} {setting} {context} {number}")
+                for number, task in enumerate(own)
+            ]
     names = {claim.id: [check.name for check in checks] for claim, checks in plan}
     found: dict[str, dict[str, Finding]] = {claim.id: {} for claim, _ in plan}
     with closing(engine.as_finished(tasks)) as results:
@@ -116,3 +133,10 @@ def _findings(
             findings[job.check.name] = job.check.conclude(job.context, ordered)
             if len(findings) == len(names[job.claim.id]):
                 yield job.claim, {name: findings[name] for name in names[job.claim.id]}
+
+
+def _code_of(claim: Claim) -> str | None:
+    """What tells this claim's code from another's. A claim made in a notebook has nothing."""
+    if claim.source:
+        return digest_of(Path(claim.source))
+    return "ours" if CLAIMS.get(claim.id) is claim else None

@@ -1,7 +1,9 @@
 """A user's claims, from a Python file. Loading it runs it."""
 
+import hashlib
 import runpy
 import sys
+import sysconfig
 import traceback
 from dataclasses import replace
 from pathlib import Path
@@ -30,3 +32,18 @@ def read_claims(path: Path) -> dict[str, Claim]:
     if not found:
         raise InputError(f"{path} has no claim; write CLAIM = estimator_claim(...)")
     return {name: replace(claim, source=file) for name, claim in found.items()}
+
+
+def digest_of(path: Path) -> str:
+    """Of the file, and of every loaded module that is not an installed library."""
+    libraries = {sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")}
+    loaded = {
+        vars(module).get("__file__") or ""
+        for name, module in list(sys.modules.items())
+        if module and not name.startswith("banditcheck")
+    }
+    own = {
+        file for file in loaded if file.endswith(".py") and not file.startswith(tuple(libraries))
+    }
+    files = map(Path, sorted({str(path), *own}))
+    return hashlib.sha256(b"\0".join(f.read_bytes() for f in files if f.is_file())).hexdigest()

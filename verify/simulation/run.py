@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from ...algorithms import ALGORITHMS
 from ...algorithms.algorithm import Algorithm
 from ...algorithms.learner import PointLearner
 from ...algorithms.planned import Planner
@@ -47,6 +48,14 @@ class Run:
     @property
     def leaps(self) -> bool:
         return self.may_leap and not self.record and can_leap(self.algorithm, self.instance)
+
+    @property
+    def key(self) -> str | None:
+        """All that the trace depends on, unless the algorithm is a user's."""
+        if ALGORITHMS.get(self.algorithm.name) is not self.algorithm:
+            return None
+        settings = (self.seed, self.variant, self.openings, self.record, self.may_leap)
+        return f"{self.algorithm.name} {settings} {self.instance.to_json()}"
 
     def __call__(self) -> Trace:
         instance = self.instance

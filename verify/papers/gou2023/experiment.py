@@ -24,7 +24,7 @@ def gadget_graph(closed: bool = True) -> nx.Graph:
     return graph
 
 
-def _instance(graph: nx.Graph) -> Instance:
+def pareto_arms(graph: nx.Graph) -> Instance:
     rng = np.random.default_rng(0)
     means = rng.permutation(np.r_[1, 1, rng.uniform(0.7, 1, 13), rng.uniform(0, 0.7, 15)])
     laws = [Pareto(shape=1.1 + _EPSILON, mean=mean) for mean in means]
@@ -35,7 +35,7 @@ def study() -> Study:
     graphs = {"random graph": nx.gnp_random_graph(30, 0.6, seed=0), "fixed graph": gadget_graph()}
     orderings = ((raae_tem, aae_alphasample), (rune_tem, ucb_n), (raae_tem, rune_tem))
     return Study(
-        panels={name: _instance(graph) for name, graph in graphs.items()},
+        panels={name: pareto_arms(graph) for name, graph in graphs.items()},
         contenders=(
             Contender(rune_tem),
             Contender(raae_tem, (1 + _EPSILON) / _EPSILON),

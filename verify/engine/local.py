@@ -1,0 +1,50 @@
+"""Worker processes on this machine."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import as_completed
+from typing import TypeVar
+
+import loky
+
+from ...estimators.errors import InputError
+
+T = TypeVar("T")
+# Workers already fill the cores.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def on_processes(
+    tasks: Sequence[Callable[[], T]], workers: int
+) -> Generator[tuple[int, T], None, None]:
+    pool = loky.get_reusable_executor(
+        workers, timeout=300, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
+    )
+    pending = {pool.submit(task): number for number, task in enumerate(tasks)}
+    try:
+        for future in as_completed(list(pending)):
+            yield pending.pop(future), future.result()
+    except loky.process_executor.TerminatedWorkerError:
+        raise InputError(
+            "a worker was killed, perhaps for want of memory; lower --jobs. With --out, the same "
+            "command resumes"
+        ) from None
+    finally:
+        if pending:
+            pool.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Ctrl-C reaches every process, and only the parent should answer it."""
+
+    def outlive_nobody() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.getppid() == parent:
+        threading.Thread(target=outlive_nobody, daemon=True).start()
