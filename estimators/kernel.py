@@ -69,7 +69,7 @@ def borrowed(value: Value) -> Value:
 
 
 def interpreted(value: Value) -> Value:
-    """The same kernel, on the same memory, with vectors that Python indexes several times faster."""
+    """The same kernel, on the same memory, with vectors that Python indexes much faster."""
     if isinstance(value, tuple):
         return type(value)(*map(interpreted, value))
     return cast(Value, value.data) if isinstance(value, np.ndarray) and value.ndim == 1 else value

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from ..estimators.arrays import Floats
 
@@ -29,8 +29,8 @@ def derive_seed(*parts: object) -> int:
 
 def binomial_limits(hits: int, trials: int, alpha: float) -> Range:
     """Clopper and Pearson's limits on a probability; each fails with probability at most alpha."""
-    low = special.betaincinv(hits, trials - hits + 1, alpha) if hits else 0.0
-    high = special.betainccinv(hits + 1, trials - hits, alpha) if hits < trials else 1.0
+    low = scipy.special.betaincinv(hits, trials - hits + 1, alpha) if hits else 0.0
+    high = scipy.special.betainccinv(hits + 1, trials - hits, alpha) if hits < trials else 1.0
     return Range(hits / trials, float(low), float(high))
 
 
@@ -42,8 +42,8 @@ def quantile_limits(values: Floats, tail: float, alpha: float) -> Range:
     """
     descending = np.sort(values)[::-1]
     counts = np.arange(len(values))
-    too_many = counts[special.bdtrc(counts, len(values), tail) <= alpha]
-    too_few = counts[special.bdtr(counts, len(values), tail) <= alpha]
+    too_many = counts[scipy.special.bdtrc(counts, len(values), tail) <= alpha]
+    too_few = counts[scipy.special.bdtr(counts, len(values), tail) <= alpha]
     return Range(
         float(descending[int(tail * len(values))]),
         float(descending[too_many[0]]) if too_many.size else -math.inf,
@@ -62,12 +62,12 @@ def mean_lower_limit(values: Floats, alpha: float) -> float:
     def surplus(share: float) -> float:
         with np.errstate(divide="ignore"):
             wealth = np.log(1 - _BETS[:, None] + np.outer(_BETS, values / (share * mean)))
-        return float(special.logsumexp(wealth.sum(axis=1)) + math.log(alpha / len(_BETS)))
+        return float(scipy.special.logsumexp(wealth.sum(axis=1)) + math.log(alpha / len(_BETS)))
 
     least = 1e-12
     if mean <= 0 or surplus(least) <= 0:
         return 0.0
-    return mean * float(optimize.brentq(surplus, least, 1.0))
+    return mean * float(scipy.optimize.brentq(surplus, least, 1.0))
 
 
 def slope_limits(x: Floats, y: Sequence[Range]) -> Range:

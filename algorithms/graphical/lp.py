@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy
 
 from ...estimators.arrays import Floats, Ints
 from ...estimators.empirical import plain_means
@@ -18,9 +18,9 @@ from .graph import adjacency
 def exploration_shares(neighbors: Sequence[Sequence[int]]) -> Floats:
     """The least total z ≥ 0 for which every arm's neighbourhood has at least 1."""
     starts, members = adjacency(neighbors)
-    covers = sparse.csr_array((np.ones(len(members)), members, starts))
+    covers = scipy.sparse.csr_array((np.ones(len(members)), members, starts))
     ones = np.ones(len(neighbors))
-    return np.asarray(optimize.linprog(ones, A_ub=-covers, b_ub=-ones).x)
+    return np.asarray(scipy.optimize.linprog(ones, A_ub=-covers, b_ub=-ones).x)
 
 
 class _Stages:

@@ -27,7 +27,7 @@ class LeaderPolicy(NamedTuple):
         plain, n_arms = self.plain, len(self.stale)
         if plain.round[0] > self.window_end[0]:
             # A longer window is renewed less often, but its ceilings rule out fewer arms.
-            self.window_end[0] = plain.round[0] + 24 + n_arms // 8
+            self.window_end[0] = plain.round[0] + 64 + n_arms // 4
             self.last_shared[0] = plain.schedule.shared_level(self.window_end[0])
             self.standings.forget_ceilings()
             for arm in range(n_arms):

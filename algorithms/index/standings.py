@@ -2,7 +2,7 @@
 
 Each arm has a ceiling that its index cannot pass before the current window of rounds ends, unless
 its estimate is reported anew. While the leader stays above all other ceilings, nothing else is
-looked at. Radii are bracketed by a tangent, so that a power is taken only on a near-tie.
+looked at. Radii are bracketed by a parabola, so that a power is taken only on a near-tie.
 """
 
 import math
@@ -15,7 +15,7 @@ from ...estimators.bank import Bank
 from ...estimators.kernel import jitable, kernel
 
 _GROUP = 32  # Arms share a ceiling in groups, so that a search skips most of a large graph.
-_DRIFT = 2.0**-9  # How far level/n may move before the tangent is taken anew.
+_DRIFT = 2.0**-10  # How far level/n may move before the parabola is taken anew.
 _ROUNDING = 1e-14
 
 
@@ -28,17 +28,18 @@ class Standings(NamedTuple):
     scale: float
     power: float
     estimates: Floats  # Infinite for an arm without one.
-    anchors: Floats  # n/level where each arm's tangent touches,
+    anchors: Floats  # n/level where each arm's parabola touches,
     radii: Floats  # and its radius there.
     ceilings: Floats  # These three leave out the leader.
     group_ceilings: Floats
     rival: Floats
+    least_slope: Floats  # Every index is still to gain this much for each unit of level.
     leader: Ints
     challengers: Ints
 
     def forget_ceilings(self) -> None:
         """Every arm must then be reported."""
-        self.rival[0] = -math.inf
+        self.rival[0], self.least_slope[0] = -math.inf, 1e300
         for group in range(len(self.group_ceilings)):
             self.group_ceilings[group] = -math.inf
 
@@ -49,27 +50,33 @@ class Standings(NamedTuple):
             self.ceilings[arm] = ceiling
             self.group_ceilings[arm // _GROUP] = max(self.group_ceilings[arm // _GROUP], ceiling)
             self.rival[0] = max(self.rival[0], ceiling)
+            # A radius is concave in the level, and within a drift of its anchor's.
+            rise, level = 0.99 * self.power * self.radii[arm], self.offsets[arm] + last_shared
+            if rise < self.least_slope[0] * level:
+                self.least_slope[0] = rise / level
 
     def highest(self, shared: float, last_shared: float) -> int:
         """The arm with the highest index; of several, the lowest."""
         leader = best = self.leader[0]
         low, high = self.bracket(leader, shared)
-        if low > self.rival[0]:
+        unearned = self.least_slope[0] * (last_shared - shared)
+        if low + unearned > self.rival[0]:
             return int(leader)
         # Challengers come in order of their ceilings. Each is hidden while the search goes on.
-        hidden = 0
-        while self.rival[0] >= low > -math.inf:
-            group = _argmax(self.group_ceilings, 0, len(self.group_ceilings))
-            start, stop = group * _GROUP, min((group + 1) * _GROUP, len(self.counts))
-            arm = _argmax(self.ceilings, start, stop)
+        hidden, groups = 0, len(self.group_ceilings)
+        while self.rival[0] >= low + unearned and self.rival[0] > -math.inf:
+            group, other_groups = _top_two(self.group_ceilings, 0, groups)
+            start = group * _GROUP
+            arm, rest = _top_two(self.ceilings, start, min(start + _GROUP, len(self.counts)))
             if low == math.inf and arm > best:
                 break
-            if self.ceilings[arm] >= low:  # A group's ceiling may be out of date.
+            if self.ceilings[arm] >= low + unearned:
                 best, low, high = self.duel(best, low, high, arm, shared)
                 self.challengers[hidden], self.ceilings[arm] = arm, -math.inf
                 hidden += 1
-            self.group_ceilings[group] = _maximum(self.ceilings, start, stop)
-            self.rival[0] = _maximum(self.group_ceilings, 0, len(self.group_ceilings))
+            else:  # The group's ceiling was out of date.
+                rest = self.ceilings[arm]
+            self.group_ceilings[group], self.rival[0] = rest, max(rest, other_groups)
         self.leader[0], self.challengers[hidden] = best, leader
         for place in range(hidden + 1):
             arm = self.challengers[place]
@@ -107,27 +114,24 @@ class Standings(NamedTuple):
             self.radii[arm] = self.scale * math.pow(level / self.counts[arm], self.power)
             drift = 0.0
         radius = self.radii[arm]
-        # For a power in [0, 1], (1 + drift)^power is within drift²/4 below its tangent.
-        tangent = estimate + radius * (1 + self.power * drift)
-        rounding = _ROUNDING * (abs(estimate) + radius)
-        return tangent - radius * drift * drift / 4 - rounding, tangent + rounding
+        # For a power in [0, 1], (1 + drift)^power is within |drift|³/14 of its parabola.
+        parabola = 1 + self.power * drift * (1 + (self.power - 1) * drift / 2)
+        error = radius * abs(drift * drift * drift) * 0.072 + _ROUNDING * (abs(estimate) + radius)
+        return estimate + radius * parabola - error, estimate + radius * parabola + error
 
 
 @jitable
-def _maximum(values: Floats, start: int, stop: int) -> float:
-    highest = -math.inf
-    for place in range(start, stop):
-        highest = max(highest, values[place])
-    return highest
-
-
-@jitable
-def _argmax(values: Floats, start: int, stop: int) -> int:
-    best, highest = start, values[start]
+def _top_two(values: Floats, start: int, stop: int) -> tuple[int, float]:
+    """The place of the first highest value, and the highest of the others."""
+    best, highest, second = start, values[start], -math.inf
     for place in range(start + 1, stop):
-        if values[place] > highest:
-            best, highest = place, values[place]
-    return best
+        value = values[place]
+        # Without branches, which the processor would often guess wrongly.
+        lower = value if value < highest else highest
+        second = lower if lower > second else second
+        best = place if value > highest else best
+        highest = value if value > highest else highest
+    return best, second
 
 
 def standings_of(bank: Bank, offsets: Floats) -> Standings:
@@ -143,6 +147,7 @@ def standings_of(bank: Bank, offsets: Floats) -> Standings:
         ceilings=np.full(n_arms, -math.inf),
         group_ceilings=np.zeros(-(-n_arms // _GROUP)),
         rival=np.zeros(1),
+        least_slope=np.zeros(1),
         leader=np.zeros(1, np.int64),
         challengers=np.zeros(n_arms, np.int64),
     )

@@ -8,6 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from ...estimators.arrays import Floats
 from ...estimators.errors import InputError
@@ -144,11 +145,11 @@ class FiniteSpace(NamedTuple):
     def net(self, radius: float) -> Floats:
         chosen = np.ones(len(self.matrix))
         if (covers := self.matrix <= radius).sum() > len(chosen):
-            from scipy import optimize  # Slow to import, and seldom needed.
-
-            needs = optimize.LinearConstraint(covers, lb=1)
+            needs = scipy.optimize.LinearConstraint(covers, lb=1)
             options = {"mip_rel_gap": 0.0}
-            chosen = optimize.milp(chosen, constraints=needs, integrality=1, options=options).x
+            chosen = scipy.optimize.milp(
+                chosen, constraints=needs, integrality=1, options=options
+            ).x
         return np.flatnonzero(chosen > 0.5)[:, None].astype(np.float64)
 
     def middle(self) -> Floats:

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import optimize, special
+import scipy
 
 from .forms import MedianAnywhere, MedianAt, Truncated
 
@@ -26,7 +26,7 @@ def truncated(epsilon: float, least_n: int = 1, power: float = 1.0) -> Truncated
         losses = ((1 - sizes) * np.expm1(-u * y) + u * y) / sizes
         return float(power + max(gains.max(), losses.max(), u)) / u
 
-    best = optimize.minimize_scalar(constant, bounds=(0.1, 20), options={"xatol": 1e-7})
+    best = scipy.optimize.minimize_scalar(constant, bounds=(0.1, 20), options={"xatol": 1e-7})
     found = {"constant": _rounded_up(best.fun), "tilt": float(best.x), "least_n": least_n}
     return Truncated.parse({"epsilon": epsilon, "power": power, **found})
 
@@ -45,7 +45,7 @@ def median_at(epsilon: float, delta: float, n: int) -> MedianAt:
     level = -8 * math.log(delta)
     blocks = math.ceil(level)
     size, half = n // blocks, (blocks + 1) // 2
-    chance = float(special.betaincinv(half, blocks - half + 1, delta)) * (1 - 1e-9)
+    chance = float(scipy.special.betaincinv(half, blocks - half + 1, delta)) * (1 - 1e-9)
     moment = (1 if epsilon == 1 else 2 - 1 / size) * math.pow(n / size / (level + 1), epsilon)
     constant = _rounded_up(moment / _least_moment(chance, epsilon))
     return MedianAt(constant=constant, epsilon=epsilon, delta=delta, n=n, chance=chance)

@@ -5,16 +5,15 @@ from one of its tails, whose probability is known, shows failures far rarer than
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 
-from ...estimators.arrays import Floats
+from ...estimators.arrays import Floats, Ints
 from ...estimators.formula import evaluate
 from ..claim import Check, Context, Task
 from ..figure import Figure, Series
@@ -22,11 +21,12 @@ from ..instances.laws import Finite
 from ..instances.model import Model
 from ..stats import binomial_limits, quantile_limits
 from ..verdict import Control, Finding, Power, Status
+from .exact import binomial_terms
 from .subjects import SIDES, Setting, Subject
 from .worst_law import Regime, extreme_law, mirrored, starting_points
 
 _OFFSET = 10.0  # Under a central moment the mean is free, and is this many times v^(1/p).
-_HEATS = ((6, 5), (40, 1))  # Trials for each case, and how many of each kind go on.
+_WORTH_REFINING = 0.7
 _TRIALS = 700
 _SIZES = np.unique(np.r_[1:400, np.geomspace(400, 20_000, 200).astype(int)])
 
@@ -62,7 +62,7 @@ def _shortfalls(
     setting, counts = attack.setting, np.arange(attack.counts[0], attack.counts[1] + 1)
     assert isinstance(setting.law, Finite)
     (rare, usual), (chance, _) = setting.law.atoms
-    weights = stats.binom.pmf(counts, setting.n, chance)
+    weights = _binomial(counts, setting.n, chance)
     samples = np.full((trials, setting.n), usual)
     for row, count in zip(
         samples, rng.choice(counts, trials, p=weights / weights.sum()), strict=True
@@ -91,37 +91,59 @@ def measure(subject: Subject, attack: Attack, trials: int, seed: int, alpha: flo
     return max(found, key=lambda each: (each.violated, each.miss))
 
 
-def _attacks(subject: Subject, regime: Regime, v: float) -> list[list[Attack]]:
-    """By kind of condition: a thin tail, a thicker one, and none."""
-    kinds: list[list[Attack]] = [[], [], []]
-    unit, size = v ** (1 / (1 + regime.epsilon)), regime.n
-    for (chance, spare), flip in product(starting_points(subject.moment, regime, 12), (0, 1)):
-        law = extreme_law(subject.moment, regime.epsilon, chance, spare)
-        law = (mirrored(law) if flip else law).changed(scale=unit * (1 - 1e-11))
-        law = law.changed(shift=_OFFSET * unit * (subject.moment == "central"))
-        setting, counts = Setting(law=law, v=v, **regime._asdict()), np.arange(size + 1)
-        weights = stats.binom.pmf(counts, size, chance)
-        below, above = np.cumsum(weights), np.cumsum(weights[::-1])[::-1]
-        for kind, mass in zip(kinds, (1.08 * regime.delta, 4 * regime.delta), strict=False):
-            ends = (0, int(np.argmax(below >= mass))), (int(counts[above >= mass][-1]), size)
-            kind += [Attack(setting=setting, counts=each) for each in ends]
-        kinds[2] += [Attack(setting=setting, counts=(0, size))] * (regime.delta >= 0.05)
-    return kinds
+class _Shape(NamedTuple):
+    """Of a two-point law, as `extreme_law` takes it, and the tail of the counts to draw from."""
+
+    chance: float
+    spare: float
+    is_mirrored: bool
+    is_upper: bool
+    mass: float
+
+
+def _attack(subject: Subject, regime: Regime, v: float, shape: _Shape) -> Attack:
+    unit, counts = v ** (1 / (1 + regime.epsilon)), np.arange(regime.n + 1)
+    law = extreme_law(subject.moment, regime.epsilon, shape.chance, shape.spare)
+    law = mirrored(law) if shape.is_mirrored else law
+    law = law.changed(
+        scale=unit * (1 - 1e-11), shift=_OFFSET * unit * (subject.moment == "central")
+    )
+    order = counts[::-1] if shape.is_upper else counts
+    reached = np.cumsum(_binomial(order, regime.n, shape.chance)).searchsorted(shape.mass)
+    low, high = sorted((int(order[0]), int(order[min(int(reached), regime.n)])))
+    return Attack(setting=Setting(law=law, v=v, **regime._asdict()), counts=(low, high))
 
 
 def search(
     subject: Subject, regime: Regime, v: float, scale: int, seed: int, alpha: float
 ) -> Measured:
     """Heats pick a case. Fresh trials then judge it, so the search costs no false alarms."""
-    finalists = []
-    for attacks in _attacks(subject, regime, v):
-        for heat, (trials, kept) in enumerate(_HEATS, 1):
-            found = [measure(subject, each, trials * scale, seed + heat, 0.5) for each in attacks]
-            found.sort(key=lambda each: -each.miss)
-            attacks = [each.attack for each in found[:kept]]
-        finalists += attacks
-    judged = (measure(subject, each, _TRIALS * scale, seed, alpha / 3) for each in finalists)
+
+    def tried(shape: _Shape, trials: int, heat: int, risk: float = 0.5) -> Measured:
+        return measure(
+            subject, _attack(subject, regime, v, shape), trials * scale, seed + heat, risk
+        )
+
+    def best(shapes: Iterable[_Shape], count: int, trials: int, heat: int) -> list[_Shape]:
+        return sorted(shapes, key=lambda shape: -tried(shape, trials, heat).miss)[:count]
+
+    judged = []
+    for mass in (1.08 * regime.delta, 4 * regime.delta, *[1.0] * (regime.delta >= 0.05)):
+        starts = starting_points(subject.moment, regime, 12)
+        ways = product(starts, (False, True), (False, True)[: 1 + (mass < 1)])
+        shapes = [_Shape(*start, flip, upper, mass) for start, flip, upper in ways]
+        (leader,) = best(best(shapes, 5, 6 if mass < 1 else 20, 1), 1, 40, 2)
+        if tried(leader, 40, 2).ratio > _WORTH_REFINING:
+            near = (
+                leader._replace(chance=min(leader.chance * 1.08**k, 0.95)) for k in range(-4, 5)
+            )
+            (leader,) = best(near, 1, 300, 3)
+        judged.append(tried(leader, _TRIALS, 0, alpha / 3))
     return max(judged, key=lambda each: (each.violated, each.miss))
+
+
+def _binomial(counts: Ints, n: int, chance: float) -> Floats:
+    return binomial_terms(np.array(n), counts, chance, 1 - chance)
 
 
 def regimes(subject: Subject, largest: int) -> Iterator[Regime]:

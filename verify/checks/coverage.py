@@ -1,8 +1,8 @@
 """Checks a radius by Monte Carlo, on laws that have no exact treatment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,9 +50,13 @@ def measure(subject: Subject, setting: Setting, trials: int, seed: int, alpha: f
 @dataclass(frozen=True, kw_only=True)
 class Coverage(Check):
     subject: Subject
-    settings: tuple[Setting, ...]
+    cases: Callable[[], tuple[Setting, ...]]  # A moment may need quadrature, so it is put off.
     controls: tuple[Subject, ...] = ()
     trials: int = 2000
+
+    @cached_property
+    def settings(self) -> tuple[Setting, ...]:
+        return self.cases()
 
     @property
     def method(self) -> str:
@@ -70,7 +74,7 @@ class Coverage(Check):
         setting = Setting.parse(case)
         if unmet := self.subject.unmet(setting):
             return Unmet(name=self.name, reason=f"It needs {unmet}.")
-        return replace(self, settings=(setting,), controls=())
+        return replace(self, cases=lambda: (setting,), controls=())
 
     def tasks(self, context: Context) -> Sequence[Task]:
         trials, alpha = self.trials * context.effort.scale, context.alpha / len(self.settings)
@@ -155,7 +159,7 @@ def coverage_on(subject: Subject, instance: Instance, effort: Effort) -> Sequenc
     )
     if unmet := subject.unmet(settings[0]):
         return [Unmet(name="problem", reason=f"It needs {unmet}, and n is the horizon, {n}.")]
-    return [Coverage(name="problem", subject=subject, settings=settings, trials=400)]
+    return [Coverage(name="problem", subject=subject, cases=lambda: settings, trials=400)]
 
 
 def _ratio(case: Measured) -> float:

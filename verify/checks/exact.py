@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from ...estimators.arrays import Floats, Ints
 from ..limits import require_within
@@ -41,7 +41,7 @@ def sum_of_draws(law: Distribution, n: int) -> Distribution:
         _require_affordable(len(totals) * (n + 1))
         counts = np.arange(n + 1)
         share, rest = law.probabilities[place] / unspent[place], unspent[place + 1] / unspent[place]
-        joint = chances[:, None] * _binomial_terms(left[:, None], counts, share, rest)
+        joint = chances[:, None] * binomial_terms(left[:, None], counts, share, rest)
         rows, taken = np.nonzero(joint > _NEGLIGIBLE)
         totals, left, chances = totals[rows] + taken * value, left[rows] - taken, joint[rows, taken]
     return _merged(Distribution(totals + left * law.values[-1], chances))
@@ -99,10 +99,10 @@ def _count_law(
 ) -> Floats:
     """For each column, the coefficients of ∏ over kinds of (inside·z + outside)^repeats."""
     if only is not None and len(repeats) == 1:
-        return _binomial_terms(np.array(repeats), np.array([only]), inside[0], outside[0])
+        return binomial_terms(np.array(repeats), np.array([only]), inside[0], outside[0])
     product = np.ones((inside.shape[1], 1))
     for a, b, times in zip(inside, outside, repeats, strict=True):
-        factor = _binomial_terms(np.array(times), np.arange(times + 1), a[:, None], b[:, None])
+        factor = binomial_terms(np.array(times), np.arange(times + 1), a[:, None], b[:, None])
         widened = np.zeros((len(product), product.shape[1] + times))
         for power in range(product.shape[1]):
             widened[:, power : power + times + 1] += product[:, power, None] * factor
@@ -110,11 +110,17 @@ def _count_law(
     return product if only is None else product[:, only]
 
 
-def _binomial_terms(n: Ints, k: Ints, a: Floats | float, b: Floats | float) -> Floats:
+def binomial_terms(n: Ints, k: Ints, a: Floats | float, b: Floats | float) -> Floats:
     """C(n, k)·a^k·b^(n-k), and 0 where k > n."""
     rest = np.maximum(n - k, 0)
-    ways = special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(rest + 1)
-    return np.where(k <= n, np.exp(ways + special.xlogy(k, a) + special.xlogy(rest, b)), 0.0)
+    ways = (
+        scipy.special.gammaln(n + 1)
+        - scipy.special.gammaln(k + 1)
+        - scipy.special.gammaln(rest + 1)
+    )
+    return np.where(
+        k <= n, np.exp(ways + scipy.special.xlogy(k, a) + scipy.special.xlogy(rest, b)), 0.0
+    )
 
 
 def _merged(law: Distribution) -> Distribution:

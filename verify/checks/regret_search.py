@@ -1,5 +1,6 @@
 """Looks for an instance on which a user's policy loses more than its stated bound."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,7 +21,7 @@ from .expectation import Experiment
 from .regret import Regret
 
 _LONGEST = 100_000
-_ROUNDS_TO_CONFIRM = 2_000_000
+_ROUNDS_TO_CONFIRM = 600_000
 
 
 def _instances(algorithm: Algorithm, unit_rewards: bool) -> Iterator[tuple[str, Instance]]:
@@ -95,7 +96,11 @@ class RegretSearch(Check):
         finding = self._check(about, instance).run(replace(context, check="screening"))
         if (finding.tightness or 0) <= 1:
             return finding
-        runs = min(max(_ROUNDS_TO_CONFIRM // instance.horizon, 32), 400)
+        # The larger the excess, the fewer runs prove it.
+        needed = 24 - 2 * math.log(context.alpha) / math.log(
+            min(finding.tightness or 1, 1e9) + 1e-9
+        )
+        runs = int(min(needed, max(_ROUNDS_TO_CONFIRM // instance.horizon, 32), 400))
         return self._check(about, instance, runs).run(context)
 
     def conclude(self, context: Context, results: Sequence[Finding]) -> Finding:

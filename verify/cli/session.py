@@ -1,5 +1,6 @@
 """What surrounds every command: errors, warnings, progress and the exit status."""
 
+import gc
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,7 @@ def plain_errors() -> Iterator[None]:
     """Bad input ends with one message and status 2; a warning is one line."""
     from ...estimators.errors import InputError
 
+    gc.set_threshold(200_000)  # Collecting while sympy and scipy load takes a third of the time.
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
         try:
@@ -26,6 +28,8 @@ def plain_errors() -> Iterator[None]:
         except InputError as error:
             typer.echo(f"Error: {error}", err=True)
             raise typer.Exit(BAD_INPUT) from None
+        finally:
+            gc.freeze()  # Or the interpreter would collect it all again as it exits.
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 from ...estimators.errors import InputError, unknown
 from ..claim import Claim
 from ..files.claims import read_claims
-from ..papers import CLAIMS
+from ..papers import each_claim
 from ..verdict import FORMAT
 
 
@@ -16,9 +16,13 @@ def claims(*patterns: str) -> list[Claim]:
     """The claims that these ids, globs, `file.py` or `file.py:name` select; by default, all."""
     chosen: dict[str, Claim] = {}
     for pattern in patterns or ("*",):
-        known, (file, suffix, rest) = CLAIMS, pattern.rpartition(".py")
+        file, suffix, rest = pattern.rpartition(".py")
         if suffix and rest[:1] in ("", ":"):
             known, pattern = read_claims(Path(file + suffix)), rest[1:] or "*"
+        elif named := next((claim for claim in each_claim() if claim.id == pattern), None):
+            known = {pattern: named}
+        else:
+            known = {claim.id: claim for claim in each_claim()}
         found = {name: claim for name, claim in known.items() if fnmatchcase(name, pattern)}
         if not found:
             raise InputError(unknown("claim", pattern, known))

@@ -21,7 +21,7 @@ from ..instances.bounds import bound_value
 from ..instances.instance import Instance
 from ..instances.solver import Solution
 from ..instances.value import BoundValue, crossings, informative_from
-from ..papers import CLAIMS
+from ..papers import each_claim
 from ..report.plots import save_figures
 from ..simulation import Run
 from ..simulation.runs import Runs, require_runs
@@ -140,7 +140,7 @@ def drawing(
 
 
 def _standing_bounds() -> Iterator[tuple[Claim, str, RegretBound]]:
-    for claim in CLAIMS.values():
+    for claim in each_claim():
         name, bound = claim.algorithm, claim.formula
         stands = claim.expected != Status.REFUTED and isinstance(bound, RegretBound)
         if name and stands and ALGORITHMS[name].kind != "lipschitz":

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from ...algorithms.variant import Variant
 from ...estimators.arrays import Floats
@@ -18,7 +18,8 @@ from ..files.text import PathLike, as_json, make_folder, write_text
 from ..instances.instance import Instance
 from ..instances.invariants import clique_cover_number, independence_number
 from ..instances.lipschitz import LipschitzInstance
-from ..papers import STUDIES
+from ..papers.gou2023 import experiment as gou2023
+from ..papers.lu2019 import experiment as lu2019
 from ..papers.study import Study
 from ..report.folder import file_name
 from ..report.plots import save_figures
@@ -29,6 +30,7 @@ from ..trace import Trace
 from ..verdict import FORMAT
 from .comparing import drawing
 
+STUDIES = {"gou2023": gou2023.study, "lu2019": lu2019.study}
 CONFIDENCE = 0.99
 _CONSTANTS = ("stated", "tuned")
 _LEAST_RUNS = 5
@@ -161,7 +163,7 @@ def _orderings(study: Study, results: Mapping[Setup, Runs], seed: int) -> Iterat
 
 def _mean_with_limits(gains: Floats, seed: int) -> Range:
     """Runs with one seed meet the same rewards, so the bootstrap resamples pairs."""
-    low, high = stats.bootstrap(
+    low, high = scipy.stats.bootstrap(
         (gains,),
         np.mean,
         confidence_level=CONFIDENCE,

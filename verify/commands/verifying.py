@@ -14,7 +14,7 @@ from ..engine import Engine, Keyed, Progress
 from ..files.claims import digest_of
 from ..files.text import PathLike, make_folder
 from ..instances.kinds import AnyInstance
-from ..papers import CLAIMS
+from ..papers import each_claim
 from ..report.folder import save_report
 from ..report.results import Report
 from ..verdict import Finding, Status, Verdict
@@ -139,4 +139,4 @@ def _code_of(claim: Claim) -> str | None:
     """What tells this claim's code from another's. A claim made in a notebook has nothing."""
     if claim.source:
         return digest_of(Path(claim.source))
-    return "ours" if CLAIMS.get(claim.id) is claim else None
+    return "ours" if any(claim is ours for ours in each_claim()) else None

@@ -7,7 +7,7 @@ of m^(1/ε), so the raw moment is at most 1.
 import math
 
 import numpy as np
-from scipy import special
+import scipy
 
 from .instance import Instance
 from .landscapes import Peak
@@ -38,7 +38,7 @@ def divergence(m: float, epsilon: float) -> float:
     """Of one reward of mean Δ from one of mean 2Δ."""
     chance = math.pow(m, -1 - 1 / epsilon)
     rest = (1 - chance / 2) * (math.log1p(-chance / 2) - math.log1p(-chance))
-    return float(special.rel_entr(chance / 2, chance) + rest)
+    return float(scipy.special.rel_entr(chance / 2, chance) + rest)
 
 
 def regret_floor(m: float, cells: int, epsilon: float, horizon: float) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import networkx as nx
 import numpy as np
-from scipy import optimize
+import scipy
 
 from .solver import Budget, Solution, incidence
 
@@ -81,7 +81,7 @@ def _relaxation(graph: nx.Graph, weights: Weights) -> float:
             uncovered.difference_update(clique)
     values = np.array([weights[arm] for arm in sorted(graph)])
     members = incidence(sorted(cliques)).T
-    result = optimize.linprog(
+    result = scipy.optimize.linprog(
         -values / values.max(), members, np.ones(len(cliques)), method="highs-ipm"
     )
     return float(-result.fun * values.max() * (1 + 1e-7))

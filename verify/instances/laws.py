@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 
 import mpmath
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat, model_validator
-from scipy import integrate, special
 
 from ...estimators.arrays import Floats
 from ...estimators.catalog import Moment
@@ -219,8 +219,10 @@ class StudentT(Law):
         df, offset = self.df, abs(centre)
         if df - order <= 1e-12:
             return math.inf
-        norm = special.beta(0.5, df / 2)
-        about_zero = df ** (order / 2) * special.beta((order + 1) / 2, (df - order) / 2) / norm
+        norm = scipy.special.beta(0.5, df / 2)
+        about_zero = (
+            df ** (order / 2) * scipy.special.beta((order + 1) / 2, (df - order) / 2) / norm
+        )
 
         # The moment's tail can decay too slowly to integrate; its change with the centre cannot.
         def change(z: float) -> float:
@@ -293,4 +295,4 @@ def two_point(rare: float, probability: float, usual: float = 0.0) -> Finite:
 def _integral(function: Any, points: list[float]) -> float:
     pieces = pairwise(sorted(set(points)))
     options = {"epsabs": 0, "epsrel": 1e-11, "limit": 200, "full_output": True}
-    return math.fsum(integrate.quad(function, a, b, **options)[0] for a, b in pieces)
+    return math.fsum(scipy.integrate.quad(function, a, b, **options)[0] for a, b in pieces)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy
 
 from ...estimators.arrays import Floats
 
@@ -76,11 +76,11 @@ def cheapest_set_cover(
         known = _with_relaxation(members, costs[useful], known, budget)
         if known.exact or not budget.is_timed:
             return known
-    result = optimize.milp(
+    result = scipy.optimize.milp(
         costs[useful] / unit,
-        constraints=optimize.LinearConstraint(members, lb=1),
+        constraints=scipy.optimize.LinearConstraint(members, lb=1),
         integrality=np.ones(len(useful)),
-        bounds=optimize.Bounds(0, 1),
+        bounds=scipy.optimize.Bounds(0, 1),
         options=budget.solver_options(),
     )
     if result.x is None:
@@ -94,18 +94,22 @@ def cheapest_set_cover(
 
 
 def _with_relaxation(
-    members: sparse.csc_array, costs: Floats, known: Solution[T], budget: Budget
+    members: "scipy.sparse.csc_array", costs: Floats, known: Solution[T], budget: Budget
 ) -> Solution[T]:
     """Raise the lower limit to the optimum over fractional covers."""
     options = {"time_limit": budget.solver_options()["time_limit"]}
     unit, needs = costs.max(), -np.ones(members.shape[0])
-    result = optimize.linprog(costs / unit, -members, needs, method="highs-ipm", options=options)
+    result = scipy.optimize.linprog(
+        costs / unit, -members, needs, method="highs-ipm", options=options
+    )
     lower = result.fun * unit * (1 - 1e-7) if result.success else 0.0
     return Solution(max(known.lower, lower), known.upper, known.parts)
 
 
-def incidence(sets: Sequence[Sequence[int]]) -> sparse.csc_array:
+def incidence(sets: Sequence[Sequence[int]]) -> "scipy.sparse.csc_array":
     """A column for each set, and a row for each element that occurs, in increasing order."""
     _, rows = np.unique(np.concatenate(list(sets)), return_inverse=True)
     starts = np.cumsum([0, *map(len, sets)])
-    return sparse.csc_array((np.ones(len(rows)), rows.astype(np.int32), starts.astype(np.int32)))
+    return scipy.sparse.csc_array(
+        (np.ones(len(rows)), rows.astype(np.int32), starts.astype(np.int32))
+    )

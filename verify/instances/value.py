@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize
 
 from ...estimators.arrays import Floats
 
@@ -38,7 +38,7 @@ def crossings(first: Curve, second: Curve) -> list[tuple[float, bool]]:
     for place in np.flatnonzero(np.diff(below)):
         low, high = np.log(_HORIZONS[place : place + 2])
         changes = (excess(low) < 0) != (excess(high) < 0)
-        root = optimize.bisect(excess, low, high, xtol=1e-14) if changes else high
+        root = scipy.optimize.bisect(excess, low, high, xtol=1e-14) if changes else high
         found.append((float(math.ceil(math.exp(root))), bool(below[place + 1])))
     return found
 

@@ -1,12 +1,23 @@
 """The papers' claims, as data: statements, instances and controls, with no computation."""
 
-from ..claim import Claim
-from . import gou2023, long_runs, lu2019, other_estimators
-from .gou2023 import experiment as gou_experiment
-from .lu2019 import experiment as lu_experiment
+from collections.abc import Iterator
+from importlib import import_module
 
-CLAIMS: dict[str, Claim] = {
-    claim.id: claim
-    for claim in (*gou2023.CLAIMS, *lu2019.CLAIMS, *long_runs.CLAIMS, *other_estimators.CLAIMS)
-}
-STUDIES = {"gou2023": gou_experiment.study, "lu2019": lu_experiment.study}
+from ..claim import Claim
+
+_MODULES = (
+    *(f"gou2023.{name}" for name in ("propositions", "ucb", "ucb_errata", "elimination")),
+    *(f"gou2023.{name}" for name in ("remarks", "sharp", "baselines", "comparison")),
+    *(
+        f"lu2019.{name}"
+        for name in ("theorems", "lemmas", "floors", "algebra", "remarks", "scaling")
+    ),
+    "long_runs",
+    "other_estimators",
+)
+
+
+def each_claim() -> Iterator[Claim]:
+    """Stating claims in sympy takes a moment, so each module is loaded only when it is reached."""
+    for module in _MODULES:
+        yield from import_module(f".{module}", __name__).CLAIMS

@@ -7,11 +7,12 @@ from ..checks.regret import Regret
 from ..claim import Claim, Effort
 from ..instances.kinds import AnyInstance
 from ..verdict import Status
-from . import gou2023, lu2019
+from .gou2023 import elimination, ucb
 from .gou2023.experiment import gadget_graph, pareto_arms
+from .lu2019 import theorems
 from .lu2019.instances import twin_peaks
 
-_THEOREMS = {claim.id: claim for claim in (*gou2023.CLAIMS, *lu2019.CLAIMS)}
+_THEOREMS = {claim.id: claim for claim in (*ucb.CLAIMS, *elimination.CLAIMS, *theorems.CLAIMS)}
 
 
 def _long(name: str, instance: AnyInstance, expected: Status, kept_horizon: int) -> Claim:

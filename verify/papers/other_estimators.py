@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import optimize
+import scipy
 from sympy import Eq, floor, log, sqrt
 
 from ...estimators.arrays import Floats
@@ -21,7 +21,7 @@ def catoni(samples: Floats, epsilon: float, v: float, delta: float) -> float:
         x = alpha * (values - centre)
         return float(counts @ np.copysign(np.log1p(np.abs(x) + x * x / 2), x))
 
-    return float(optimize.brentq(influence, values[0], values[-1]))
+    return float(scipy.optimize.brentq(influence, values[0], values[-1]))
 
 
 def trimmed_mean(samples: Floats, epsilon: float, v: float, delta: float) -> float:

@@ -17,7 +17,7 @@ from ...instances.kinds import AnyInstance
 from ...instances.laws import Constant
 from ...instances.lipschitz import LipschitzInstance
 from ...instances.value import BoundValue, informative_from
-from ...papers import CLAIMS
+from ...papers import each_claim
 from ...verdict import Control, Power, Status
 from ..brief import Brief
 from ..case import Case
@@ -28,7 +28,7 @@ _LONGEST = 1_500_000
 
 def theorem_of(brief: Brief) -> Claim | None:
     """The first claim that bounds this algorithm's regret, with a constant."""
-    for claim in CLAIMS.values():
+    for claim in each_claim():
         explicit = isinstance(claim.formula, RegretBound) and not claim.formula.order_only
         if claim.algorithm == brief.name and explicit and claim.expected != Status.REFUTED:
             return claim

@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy
 
 from ....algorithms.graphical import lp_bounds as stated
 from ....algorithms.problem import Problem
@@ -21,14 +21,14 @@ from .rule import OURS, Breach, Reading, Ruling
 
 class _Stages(EpochWalk):
     @cached_property
-    def covers(self) -> sparse.csc_array:
+    def covers(self) -> "scipy.sparse.csc_array":
         return incidence(self.problem.neighbors)
 
     def shares(self, tilt: float = 0.0) -> Floats:
         """An optimum of the linear programme, with its costs slightly tilted."""
         arms = self.problem.n_arms
         costs = 1 + tilt * np.random.default_rng(0).random(arms)
-        return np.asarray(optimize.linprog(costs, A_ub=-self.covers, b_ub=-np.ones(arms)).x)
+        return np.asarray(scipy.optimize.linprog(costs, A_ub=-self.covers, b_ub=-np.ones(arms)).x)
 
     def value(self, formula: Formula, epoch: int, n: int = 1) -> float:
         return float(evaluate(formula.expression, self.known | {"epoch": epoch, "n": n}))

@@ -37,12 +37,15 @@ def _continuous(subject: Subject) -> Coverage:
         (1.0, LogNormal(sigma=1.0)),
         (1.0, Gaussian(mean=1.0)),
     )
-    settings = tuple(
-        Setting(law=law, epsilon=e, v=law.moment(subject.moment, 1 + e), delta=0.05, n=500)
-        for e, law in laws
-    )
+
+    def cases() -> tuple[Setting, ...]:
+        return tuple(
+            Setting(law=law, epsilon=e, v=law.moment(subject.moment, 1 + e), delta=0.05, n=500)
+            for e, law in laws
+        )
+
     smaller = subject.with_radius("the radius over 30", subject.radius.times(1 / 30))
-    return Coverage(name="continuous-laws", subject=subject, settings=settings, controls=(smaller,))
+    return Coverage(name="continuous-laws", subject=subject, cases=cases, controls=(smaller,))
 
 
 def _rate(claim: str, subject: Subject, assumptions: str, sizes: tuple[int, ...]) -> Claim:
