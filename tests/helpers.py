@@ -3,7 +3,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from banditcheck.algorithms import ALGORITHMS
-from banditcheck.verify import Constant, Instance, StudentT
+from banditcheck.estimators.symbols import v
+from banditcheck.verify import Constant, Instance, StudentT, estimator_claim, verify
 from banditcheck.verify.instances.tapes import Tapes
 from banditcheck.verify.simulation import Run
 
@@ -45,3 +46,11 @@ def stepped_choices(policy, instance, seed):
                 policy.observe_neighbor(other, next(tapes[other]))
         policy.observe(arm, next(tapes[arm]))
     return choices
+
+
+HOSTILE = "=1+1 <script>document.title='run'</script> \"../$x$\" \x1b[2J"
+
+
+def hostile_report(folder):
+    claim = estimator_claim(lambda *_: 0, radius=v, moment="raw", name=HOSTILE, citation=HOSTILE)
+    return verify("gou2023.eq11", "gou2023.eq13.printed", claim, out=folder)

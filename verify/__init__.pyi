@@ -13,6 +13,7 @@ from .instances.laws import Constant, Finite, Gaussian, LogNormal, Pareto, Stude
 from .instances.lipschitz import LipschitzInstance
 from .report.plots import plot
 from .report.results import Report
+from .report.stored import load_report
 from .stating import estimator_claim, policy_claim, robust_ucb
 from .verdict import Verdict
 
@@ -36,6 +37,7 @@ __all__ = [
     "estimator_claim",
     "explain",
     "load_problem",
+    "load_report",
     "plot",
     "policy_claim",
     "replay",

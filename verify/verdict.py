@@ -1,9 +1,11 @@
 """What checks find, and the verdict that follows."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from html import escape
 from typing import Any
 
 from .figure import Figure
@@ -69,6 +71,20 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class About:
+    """What a reader needs to know of the claim."""
+
+    title: str = ""
+    statement: str = ""
+    latex: str = ""
+    citation: str = ""
+    assumptions: str = ""
+    cannot_show: str = ""
+    command: str = ""  # It repeats the check.
+    source: str | None = None  # The file of a user's claim.
+
+
+@dataclass(frozen=True, repr=False)
 class Verdict:
     """The result of one claim: what its checks found, by name."""
 
@@ -76,7 +92,7 @@ class Verdict:
     expected: Status
     findings: Mapping[str, Finding]
     on_problem: bool = False
-    source: str | None = None  # The file of a user's claim.
+    about: About = field(default_factory=About)
 
     @property
     def status(self) -> Status:
@@ -127,5 +143,28 @@ class Verdict:
         survivors = ", ".join(control.name for control in finding.controls if not control.refuted)
         return f"{finding.summary} But a control survived: {survivors or 'there is none'}."
 
-    def __str__(self) -> str:
+    @property
+    def label(self) -> str:
+        if not self.as_expected:
+            return f"{self.status} (!)"
+        return f"{self.status} (known)" if self.status == Status.REFUTED else str(self.status)
+
+    @property
+    def tally(self) -> str:
+        controls = self.controls
+        return f"{sum(each.refuted for each in controls)}/{len(controls)}" if controls else ""
+
+    def __repr__(self) -> str:
         return f"{self.id}: {self.status}. {self.summary}"
+
+    def _repr_html_(self) -> str:
+        return f"<p><b>{escape(self.id)}: {self.label}.</b> {escape(self.summary)}</p>"
+
+
+def ratio_text(ratio: float | None) -> str:
+    return "" if ratio is None else f"{round(ratio, 4):.4g}"
+
+
+def printable(text: str) -> str:
+    """Without the characters that a terminal would obey, or that XML and UTF-8 forbid."""
+    return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)

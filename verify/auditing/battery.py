@@ -10,6 +10,7 @@ import numpy as np
 
 from ..claim import Effort
 from ..engine import Progress
+from ..figure import Figure, Series
 from ..stats import derive_seed
 from ..verdict import Finding, Status
 from .brief import Brief
@@ -17,13 +18,14 @@ from .case import Case
 from .evidence import Evidence
 from .probe import Budget, Fault, Probe, UndecidedError
 from .probes.catalog import probes_for
-from .session import Session
+from .session import Session, TargetError
 from .shrinking import shrink
 from .standalone import standalone_test
 from .target import Target
 
 _SECONDS_TO_SHRINK = 4.0
 _SECONDS_FOR_A_CAUSE = 3.0
+_SECONDS_TO_PLOT = 1.0
 _TIMEOUT_AFTER_A_HANG = 2.0
 
 
@@ -125,6 +127,7 @@ class Battery:
                 session.load()
                 budget = Budget(session, _SECONDS_TO_SHRINK * self.effort.scale)
                 fault = shrink(probe, fault, budget, self.seed)
+            figures = _figures(fault, session)
         fault = replace(fault, cause=cause)
         stored = Evidence(target=self.target, brief=self.brief, kind=fault.kind, input=fault.case)
         return Finding(
@@ -133,5 +136,29 @@ class Battery:
             fault.tightness,
             case=stored.model_dump(mode="json"),
             evidence={"seen": fault.seen, "expected": fault.expected, "cause": cause},
+            figures=figures,
             test=standalone_test(probe.name, fault, self.target),
         )
+
+
+def _figures(fault: Fault, session: Session) -> list[Figure]:
+    """What a policy chose on the witness."""
+    if fault.case.kind == "estimator" or fault.kind.startswith("breakdown"):
+        return []
+    try:
+        choices = np.array(session.play(fault.case, _SECONDS_TO_PLOT).choices)
+    except TargetError:
+        return []
+    rounds = np.unique(np.linspace(1, len(choices), 200).astype(int))[: len(choices)]
+    title = f"Its choices on {fault.case}"
+    if fault.case.peaks:
+        points = Series(
+            "first coordinate",
+            rounds,
+            choices.reshape(len(choices), -1)[rounds - 1, 0],
+            style="points",
+        )
+        return [Figure(title, "round", "point played", (points,), False, False)]
+    arms = range(fault.case.problem.n_arms)
+    pulls = (Series(f"arm {a}", rounds, np.cumsum(choices == a)[rounds - 1]) for a in arms)
+    return [Figure(title, "round", "pulls so far", tuple(pulls), False, False)]

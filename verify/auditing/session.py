@@ -14,6 +14,7 @@ from typing import Any, Protocol, Self
 
 from ...estimators.errors import InputError
 from ..engine import ONE_THREAD
+from ..verdict import printable
 from .case import Case, Outcome
 from .target import Target
 from .worker import playing
@@ -138,7 +139,8 @@ class Session:
                 status = self._process.poll()
                 for message in self._receive(pipes):
                     if "failure" in message:
-                        raise TargetError(**message["failure"])
+                        failure = message["failure"]
+                        raise TargetError(**failure | {"message": printable(failure["message"])})
                     if "ticks" not in message:
                         return message
                     if message != beat:

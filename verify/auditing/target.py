@@ -37,6 +37,11 @@ class Target(Model):
         return shlex.join(self.command) or f"{self.source or '__main__'}:{self.name}"
 
     @property
+    def spelling(self) -> str:
+        """On the command line; empty if it lives in no file."""
+        return f"{_PROGRAM}{self}" if self.command else self.source and str(self)
+
+    @property
     def executable(self) -> str:
         found = shutil.which(self.python or sys.executable)
         if found is None:

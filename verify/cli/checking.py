@@ -45,6 +45,7 @@ def verify(
 @plain_errors()
 def claims(
     patterns: Annotated[list[str] | None, Argument(metavar="[GLOB]...")] = None,
+    markdown: Annotated[bool, Option("--markdown", help="With each statement in full.")] = False,
     json: options.Json = False,
 ) -> None:
     """List the claims, and the verdict expected of each."""
@@ -60,6 +61,8 @@ def claims(
         print_json(
             {"format": FORMAT, "claims": [dict(zip(headings, row, strict=True)) for row in rows]}
         )
+    elif markdown:
+        print(catalog.catalogue(catalog.claims(*patterns or ())), end="")
     else:
         console().print(table(headings, rows))
 

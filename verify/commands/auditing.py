@@ -1,5 +1,6 @@
 """Audits other people's code, and runs that were recorded elsewhere."""
 
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -20,10 +21,11 @@ from ..checks.rules.index import IndexRule
 from ..engine import Engine, Progress
 from ..files.logs import LogReader
 from ..files.text import PathLike, make_folder
+from ..instances.kinds import AnyInstance
 from ..instances.lipschitz import LipschitzInstance
 from ..report.folder import save_report
 from ..report.results import Report
-from ..verdict import Status, Verdict
+from ..verdict import About, Status, Verdict
 from .problem import ProblemSource, as_instance
 from .verifying import effort_named
 
@@ -54,8 +56,26 @@ def audit(
     found = _locate(target, kind, init, python).changed(timeout=timeout, memory=memory)
     brief = _brief(found, algorithm, parameters, declares)
     folder = None if out is None else make_folder(out)
+    options = {"kind": kind, "as": algorithm, "python": python, "seed": seed, "effort": effort}
+    pairs = {
+        "param": parameters,
+        "declare": declares,
+        "init": {k: repr(x) for k, x in found.init.items()},
+    }
+    command = _command(
+        "audit", found.spelling, options | {"timeout": timeout, "memory": memory}, pairs
+    )
+    about = {
+        probe.name: About(
+            f"{found}: {probe.name}",
+            f"It passes if: {probe.promise[0].lower()}{probe.promise[1:]}.",
+            assumptions="Rewards from {:g} to {:g}.".format(*brief.limits),
+            command=command,
+        )
+        for probe in probes_for(brief)
+    }
     verdicts = [
-        Verdict(f"audit.{name}", Status.SUPPORTED, {name: finding}, on_problem=True)
+        Verdict(f"audit.{name}", Status.SUPPORTED, {name: finding}, True, about[name])
         for name, finding in Battery(found, brief, seed, level).findings(engine.workers, progress)
     ]
     report = Report(verdicts, seed, level.value)
@@ -67,6 +87,17 @@ def planned_checks(target: object, *, kind: str, **options: Any) -> list[str]:
     found = _locate(target, kind, options.get("init"), options.get("python"))
     brief = _brief(found, *map(options.get, ("algorithm", "parameters", "declares")))
     return [f"audit.{probe.name}" for probe in probes_for(brief)]
+
+
+def _command(
+    verb: str, subject: object, options: Mapping[str, Any], pairs: Mapping[str, Any]
+) -> str:
+    """Empty if the command line cannot name the subject."""
+    words = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    words += [
+        f"--{flag}={k}={x}" for flag, given in pairs.items() for k, x in (given or {}).items()
+    ]
+    return shlex.join(["banditcheck", verb, str(subject), *words]) if subject else ""
 
 
 def _kind(name: str) -> str:
@@ -118,5 +149,13 @@ def audit_log(
     if knows_horizon and longest > instance.horizon:
         raise InputError(f"{log} has {longest:,} rounds, but the horizon is {instance.horizon:,}")
     finding = judge_runs(runs, instance, algorithm, parameters or {})
-    report = Report([Verdict("audit.log", Status.SUPPORTED, {"log": finding}, on_problem=True)])
+    options = {"problem": problem, "as": algorithm, "first-arm": first_arm}
+    subject = None if isinstance(problem, AnyInstance) else log
+    about = About(
+        f"{log}, as {named.title}",
+        f"Every recorded choice is one that {named.title} allows, given the rewards before it.",
+        assumptions="The problem's ε, v, δ, horizon and graph are those that the policy was told.",
+        command=_command("audit-log", subject, options, {"param": parameters, "column": columns}),
+    )
+    report = Report([Verdict("audit.log", Status.SUPPORTED, {"log": finding}, True, about)])
     return save_report(report, folder, instance, Engine(1)) if folder else report

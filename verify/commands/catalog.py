@@ -1,5 +1,6 @@
 """Finds claims by name, and explains them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -78,3 +79,22 @@ class Explanation:
 def explain(claim: str | Claim) -> Explanation:
     """The statement, its assumptions, how it is checked, and what that cannot show."""
     return Explanation(claim_named(claim))
+
+
+def catalogue(chosen: Sequence[Claim]) -> str:
+    """The page docs/claims.md."""
+    lines = [
+        "# The claims",
+        "`banditcheck claims --markdown` writes this page. `banditcheck explain CLAIM` adds how "
+        "each is checked, and what that cannot show.",
+    ]
+    for claim in chosen:
+        lines += [f"## {claim.id}", f"**{claim.title}.** {claim.statement}"]
+        lines += [f"```math\n{claim.formula.latex()}\n```"] if claim.formula else []
+        source = (
+            f" Source: {claim.formula.citation}."
+            if claim.formula and claim.formula.citation
+            else ""
+        )
+        lines += [f"{claim.assumptions}{source} Expected: `{claim.expected}`."]
+    return "\n\n".join(lines) + "\n"

@@ -1,6 +1,7 @@
 """Runs claims' checks."""
 
 import hashlib
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -17,7 +18,7 @@ from ..instances.kinds import AnyInstance
 from ..papers import each_claim
 from ..report.folder import save_report
 from ..report.results import Report
-from ..verdict import Finding, Status, Verdict
+from ..verdict import About, Finding, Status, Verdict
 from . import catalog
 from .problem import ProblemSource, as_instance
 
@@ -56,6 +57,16 @@ def verify(
     if not report.interrupted:
         engine.finish()
     return report
+
+
+def _about(claim: Claim, problem: ProblemSource | None, effort: Effort, seed: int) -> About:
+    name = f"{claim.source}:{claim.id}" if claim.source else claim.id
+    words = ["banditcheck", "verify", name, f"--seed={seed}", f"--effort={effort}"]
+    words += [f"--problem={problem}"] * (problem is not None)
+    is_in_files = _code_of(claim) and not isinstance(problem, AnyInstance)
+    latex, citation = (claim.formula.latex(), claim.formula.citation) if claim.formula else ("", "")
+    texts = (claim.title, claim.statement, latex, citation, claim.assumptions, claim.cannot_show)
+    return About(*texts, shlex.join(words) if is_in_files else "", claim.source)
 
 
 def effort_named(name: str) -> Effort:

@@ -26,15 +26,22 @@ class Witness(Model):
     tightness: float | None = None
 
 
-def read_witness(path: Path) -> Witness | StoredCertificate:
+def read_stored(path: Path) -> dict[str, Any]:
+    """Any JSON file of ours, in a format that this version reads."""
     try:
         data = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
-    if not isinstance(data, dict) or not data.keys() & {"case", "certificate"}:
+    if not isinstance(data, dict) or "format" not in data:
+        raise InputError(f"{path} is not a witness or a report; --out writes those")
+    if data["format"] != FORMAT:
+        raise InputError(f"{path} has format {data['format']}; this version reads {FORMAT}")
+    return data
+
+
+def read_witness(path: Path) -> Witness | StoredCertificate:
+    if not (data := read_stored(path)).keys() & {"case", "certificate"}:
         raise InputError(f"{path} is not a witness; --out writes them in its folder 'witnesses'")
-    if data.get("format") != FORMAT:
-        raise InputError(f"{path} has format {data.get('format')}; this version reads {FORMAT}")
     try:
         return (Witness if "case" in data else StoredCertificate).parse(data)
     except InputError as error:

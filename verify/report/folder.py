@@ -3,13 +3,16 @@
 import json
 import math
 import re
+from collections import ChainMap
 from dataclasses import replace
 from pathlib import Path
 
 from ..engine import Engine
+from ..figure import Figure
 from ..files.text import as_json, write_text
 from ..files.witnesses import Witness
 from ..instances.kinds import AnyInstance
+from ..stats import derive_seed
 from ..verdict import FORMAT, Verdict
 from .results import Report
 
@@ -18,7 +21,7 @@ def save_report(
     report: Report, folder: Path, problem: AnyInstance | None, engine: Engine
 ) -> Report:
     """Write witnesses and results, and then the plots, which take longest."""
-    from .plots import save_figures  # It imports matplotlib, which only --out needs.
+    from . import documents, plots  # They import matplotlib and pandas, which only --out needs.
 
     paths = {}
     for verdict in report:
@@ -29,14 +32,25 @@ def save_report(
             write_text(test_beside(paths[verdict.id]), test)
     report = replace(report, witnesses=paths)
     write_text(folder / "results.json", as_json(report.to_json()))
-    figures = {
-        file_name(f"{verdict.id}.{name}" + (f".{number}" if number > 1 else "")): figure
-        for verdict in report
-        for name, finding in verdict.findings.items()
-        for number, figure in enumerate(finding.figures, 1)
+    write_text(folder / "results.csv", documents.as_csv(report))
+    write_text(folder / "junit.xml", documents.as_junit(report))
+    figures = {verdict.id: _figures(verdict) for verdict in report}
+    plots.save_figures(dict(ChainMap(*figures.values())), folder / "plots", engine)
+    files = {
+        claim: [(figure.title, folder / "plots" / f"{name}.svg") for name, figure in own.items()]
+        for claim, own in figures.items()
     }
-    save_figures(figures, folder / "plots", engine)
-    return report
+    write_text(folder / "report.html", documents.as_html(report, files))
+    return replace(report, page=folder / "report.html")
+
+
+def _figures(verdict: Verdict) -> dict[str, Figure]:
+    """By file name, with those of the deciding check first."""
+    return {
+        file_name(f"{verdict.id}.{name}" + (f".{number}" if number > 1 else "")): figure
+        for name in (verdict.decisive, *verdict.findings)
+        for number, figure in enumerate(verdict.findings[name].figures, 1)
+    }
 
 
 def test_beside(witness: Path) -> Path:
@@ -44,7 +58,9 @@ def test_beside(witness: Path) -> Path:
 
 
 def file_name(text: str) -> str:
-    return re.sub(r"[^\w.-]", "_", text)
+    """A name that had to change gets a digest, so that two cannot become one."""
+    plain = re.sub(r"[^\w.-]|^\.", "_", text)[:100]
+    return plain if plain == text.replace(" ", "_") else f"{plain}-{derive_seed(text) % 16**6:06x}"
 
 
 def _witness(verdict: Verdict, report: Report, problem: AnyInstance | None) -> Witness | None:
@@ -59,7 +75,7 @@ def _witness(verdict: Verdict, report: Report, problem: AnyInstance | None) -> W
         effort=report.effort,
         case=json.loads(as_json(finding.case)),
         problem=problem,
-        source=verdict.source,
+        source=verdict.about.source,
         summary=finding.summary,
         tightness=finding.tightness if math.isfinite(finding.tightness or 0) else None,
     )

@@ -1,5 +1,6 @@
 """Draws figures with matplotlib, without touching its global state."""
 
+import io
 import textwrap
 from collections.abc import Mapping
 from functools import partial
@@ -19,9 +20,16 @@ from .palette import COLOURS, MARKERS
 _MOST_INSET = 5  # More entries than this would cover the curves, so the legend moves aside.
 
 
+class _Canvas(matplotlib.figure.Figure):
+    def _repr_png_(self) -> bytes:
+        """So that it shows in a notebook that has not imported pyplot."""
+        self.savefig(image := io.BytesIO(), format="png")
+        return image.getvalue()
+
+
 def plot(figure: Figure | Drawing) -> matplotlib.figure.Figure:
     """Draw one of a result's figures. Its `savefig` writes PNG, SVG or PDF."""
-    canvas = matplotlib.figure.Figure(figsize=(6.4, 4.2), dpi=90, layout="constrained")
+    canvas = _Canvas(figsize=(6.4, 4.2), dpi=90, layout="constrained")
     axes = canvas.subplots()
     axes.set_title(textwrap.fill(figure.title, 60), fontsize=11, parse_math=False)
     if isinstance(figure, Drawing):
@@ -69,9 +77,13 @@ def _measurements(axes: Axes, series: Series, colour: str, marker: str) -> None:
 
 
 def save_figures(figures: Mapping[str, Figure | Drawing], folder: Path, engine: Engine) -> None:
-    engine.map([partial(_save, figure, folder / f"{name}.png") for name, figure in figures.items()])
+    """Each as SVG and as PNG."""
+    engine.map([partial(_save, figure, folder, name) for name, figure in figures.items()])
 
 
-def _save(figure: Figure | Drawing, path: Path) -> None:
-    with replacing(path) as draft:
-        plot(figure).savefig(draft, dpi=130)
+def _save(figure: Figure | Drawing, folder: Path, name: str) -> None:
+    canvas = plot(figure)
+    for suffix in ("png", "svg"):
+        with replacing(folder / f"{name}.{suffix}") as draft:
+            canvas.savefig(draft, dpi=130)
+        canvas.set_layout_engine("none")  # Laying it out takes as long as drawing it.

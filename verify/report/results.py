@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ...estimators.errors import look_up
-from ..verdict import FORMAT, Finding, Verdict
+from ..verdict import FORMAT, Finding, Status, Verdict, ratio_text
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     """Iterate over its verdicts, or look one up by its id."""
 
@@ -20,6 +21,7 @@ class Report:
     effort: str = "quick"
     interrupted: bool = False
     witnesses: Mapping[str, Path] = field(default_factory=dict)
+    page: Path | None = None
 
     def __iter__(self) -> Iterator[Verdict]:
         return iter(self.verdicts)
@@ -31,6 +33,18 @@ class Report:
     def ok(self) -> bool:
         """Whether it ran to the end, and every verdict is as expected."""
         return not self.interrupted and all(verdict.as_expected for verdict in self)
+
+    @property
+    def surprises_first(self) -> list[Verdict]:
+        """Then the refutations that were expected, and then what is undecided."""
+        return sorted(
+            self,
+            key=lambda v: (
+                v.as_expected,
+                v.status != Status.REFUTED,
+                v.status == v.expected or v.status == Status.SKIPPED,
+            ),
+        )
 
     @property
     def headline(self) -> str:
@@ -64,17 +78,27 @@ class Report:
             "power": [asdict(power) for power in verdict.power],
             "witness": str(witness) if witness else None,
             "summary": verdict.summary,
+            "on_problem": verdict.on_problem,
+            "about": asdict(verdict.about),
             "checks": [_check(name, finding) for name, finding in verdict.findings.items()],
         }
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join([*map(str, self), self.headline])
+
+    def _repr_html_(self) -> str:
+        rows = [("claim", "verdict", "tightness", "controls", "found")]
+        rows += [(v.id, v.label, ratio_text(v.tightness), v.tally, v.summary) for v in self]
+        cells = ("".join(f'<td style="text-align: left">{escape(c)}</td>' for c in r) for r in rows)
+        return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table><p>{self.headline}</p>"
 
 
 def _check(name: str, finding: Finding) -> dict[str, Any]:
     return {
         "name": name,
         "verdict": finding.standing.value,
+        "before_controls": finding.status.value,
+        "power": [asdict(power) for power in finding.power],
         "tightness": finding.tightness,
         "summary": finding.summary,
         "controls": [asdict(control) for control in finding.controls],

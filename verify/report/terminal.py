@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..verdict import Status, Verdict
+from ..verdict import Status, Verdict, printable, ratio_text
 from .folder import test_beside
 from .results import Report
 
@@ -39,14 +39,16 @@ def show_report(report: Report, details: bool) -> None:
     screen.print(table(("claim", "verdict", "tightness", "controls", "power"), map(_row, report)))
     for verdict in report:
         if details or not verdict.as_expected:
-            screen.print(Text(f"\n{verdict.id}", "bold"))
+            screen.print(Text(f"\n{printable(verdict.id)}", "bold"))
             _indented(screen, verdict.summary)
             if witness := report.witnesses.get(verdict.id):
                 screen.print(f"  Witness: {witness}", soft_wrap=True)
                 if verdict.findings[verdict.decisive].test:
                     screen.print(f"  Test: {test_beside(witness)}", soft_wrap=True)
     screen.print(f"\n{report.headline}")
-    if not report.witnesses and any(v.status == Status.REFUTED != v.expected for v in report):
+    if report.page:
+        screen.print(f"The report is {report.page}", soft_wrap=True)
+    elif any(v.status == Status.REFUTED != v.expected for v in report):
         screen.print("Add --out DIR to keep a witness of each.")
 
 
@@ -60,20 +62,15 @@ def show_sections(title: str, sections: Mapping[str, Sequence[str]]) -> None:
 
 
 def _indented(screen: Console, text: str) -> None:
-    screen.print(textwrap.indent(textwrap.fill(text, min(screen.width, 100) - 2), "  "))
+    screen.print(textwrap.indent(textwrap.fill(printable(text), min(screen.width, 100) - 2), "  "))
 
 
 def _row(verdict: Verdict) -> tuple[str | Text, ...]:
-    status = Text(verdict.status, "green" if verdict.status == verdict.expected else "yellow")
-    if not verdict.as_expected:
-        status = Text(f"{verdict.status} (!)", "bold red")
-    elif verdict.status == verdict.expected == Status.REFUTED:
-        status.append(" (known)")
-    controls = verdict.controls
+    style = "green" if verdict.status == verdict.expected else "yellow"
     return (
-        verdict.id,
-        status,
-        "" if verdict.tightness is None else f"{round(verdict.tightness, 4):.4g}",
-        f"{sum(control.refuted for control in controls)}/{len(controls)}" if controls else "",
+        printable(verdict.id),
+        Text(verdict.label, style if verdict.as_expected else "bold red"),
+        ratio_text(verdict.tightness),
+        verdict.tally,
         str(verdict.power[0]) if verdict.power else "",
     )
