@@ -46,7 +46,11 @@ def verify(
     try:
         for claim, findings in _findings(plan, Context(seed=seed, effort=level), engine, instance):
             finished[claim.id] = Verdict(
-                claim.id, claim.expected, findings, instance is not None, claim.source
+                claim.id,
+                claim.expected,
+                findings,
+                instance is not None,
+                _about(claim, problem, level, seed),
             )
     except KeyboardInterrupt:
         pass

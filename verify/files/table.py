@@ -1,5 +1,6 @@
 """The one reader of tables, as people save them."""
 
+import contextlib
 import csv
 import io
 import re
@@ -64,6 +65,9 @@ class Table:
 
     def numbers(self, cells: pd.Series, what: str) -> Floats:
         """The cells as finite numbers, at full precision."""
+        with contextlib.suppress(ValueError):
+            if np.isfinite(plain := cells.to_numpy(object).astype(np.float64)).all():
+                return np.asarray(plain)
         places, texts = pd.factorize(cells)
         spelled = self.with_points(pd.Series(texts))
         values = np.full(len(texts), np.nan)
@@ -112,8 +116,8 @@ def parse_table(path: Path, text: str) -> Table:
         cause = str(error).split(": ")[-1].strip()
         raise InputError(f"{path} is not a regular table: {cause}") from None
     cells = cells.apply(_stripped).set_axis(range(1, len(cells) + 1))
-    used = cells != ""
-    return Table(path, cells.loc[used.any(axis=1), used.any()], separator)
+    used = cells.to_numpy(object).astype(bool)
+    return Table(path, cells.loc[used.any(axis=1), used.any(axis=0)], separator)
 
 
 def _separator(lines: list[str]) -> str:
@@ -131,5 +135,4 @@ def _separator(lines: list[str]) -> str:
 
 
 def _stripped(cells: pd.Series) -> pd.Series:
-    places, texts = pd.factorize(cells)
-    return pd.Series(texts.str.strip().to_numpy(object)[places], cells.index, object)
+    return pd.Series(list(map(str.strip, cells.to_numpy(object))), cells.index, object)

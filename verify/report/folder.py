@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections import ChainMap
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,7 +34,8 @@ def save_report(
     write_text(folder / "results.csv", documents.as_csv(report))
     write_text(folder / "junit.xml", documents.as_junit(report))
     figures = {verdict.id: _figures(verdict) for verdict in report}
-    plots.save_figures(dict(ChainMap(*figures.values())), folder / "plots", engine)
+    named = {name: figure for own in figures.values() for name, figure in own.items()}
+    plots.save_figures(named, folder / "plots", engine)
     files = {
         claim: [(figure.title, folder / "plots" / f"{name}.svg") for name, figure in own.items()]
         for claim, own in figures.items()
