@@ -12,6 +12,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from ...estimators.arrays import Floats, Ints
 from ...estimators.formula import evaluate
@@ -36,6 +37,7 @@ class Attack(Model):
 
     setting: Setting
     counts: tuple[int, int]
+    trials: int = Field(ge=1, le=10**6)
 
 
 class Measured(NamedTuple):
@@ -56,11 +58,12 @@ class Measured(NamedTuple):
 
 
 def _shortfalls(
-    subject: Subject, attack: Attack, trials: int, rng: np.random.Generator
+    subject: Subject, attack: Attack, rng: np.random.Generator
 ) -> tuple[Floats, float, str]:
     """The mean less each estimate, the probability of the condition, and any error raised."""
     setting, counts = attack.setting, np.arange(attack.counts[0], attack.counts[1] + 1)
     assert isinstance(setting.law, Finite)
+    trials = attack.trials
     (rare, usual), (chance, _) = setting.law.atoms
     weights = _binomial(counts, setting.n, chance)
     samples = np.full((trials, setting.n), usual)
@@ -76,11 +79,11 @@ def _shortfalls(
     return setting.law.mean - found, float(weights.sum()), ""
 
 
-def measure(subject: Subject, attack: Attack, trials: int, seed: int, alpha: float) -> Measured:
+def measure(subject: Subject, attack: Attack, seed: int, alpha: float) -> Measured:
     """The worse of the two sides. An estimate that is no number misses on both."""
-    setting = attack.setting
+    setting, trials = attack.setting, attack.trials
     radius = float(evaluate(subject.radius.expression, setting.values))
-    shortfalls, mass, error = _shortfalls(subject, attack, trials, np.random.default_rng(seed))
+    shortfalls, mass, error = _shortfalls(subject, attack, np.random.default_rng(seed))
     found = []
     for side, misses in zip(SIDES, (shortfalls, -shortfalls), strict=True):
         misses = np.where(np.isnan(misses), np.inf, misses)
@@ -101,7 +104,7 @@ class _Shape(NamedTuple):
     mass: float
 
 
-def _attack(subject: Subject, regime: Regime, v: float, shape: _Shape) -> Attack:
+def _attack(subject: Subject, regime: Regime, v: float, shape: _Shape, trials: int) -> Attack:
     unit, counts = v ** (1 / (1 + regime.epsilon)), np.arange(regime.n + 1)
     law = extreme_law(subject.moment, regime.epsilon, shape.chance, shape.spare)
     law = mirrored(law) if shape.is_mirrored else law
@@ -111,7 +114,9 @@ def _attack(subject: Subject, regime: Regime, v: float, shape: _Shape) -> Attack
     order = counts[::-1] if shape.is_upper else counts
     reached = np.cumsum(_binomial(order, regime.n, shape.chance)).searchsorted(shape.mass)
     low, high = sorted((int(order[0]), int(order[min(int(reached), regime.n)])))
-    return Attack(setting=Setting(law=law, v=v, **regime._asdict()), counts=(low, high))
+    return Attack(
+        setting=Setting(law=law, v=v, **regime._asdict()), counts=(low, high), trials=trials
+    )
 
 
 def search(
@@ -121,7 +126,7 @@ def search(
 
     def tried(shape: _Shape, trials: int, heat: int, risk: float = 0.5) -> Measured:
         return measure(
-            subject, _attack(subject, regime, v, shape), trials * scale, seed + heat, risk
+            subject, _attack(subject, regime, v, shape, trials * scale), seed + heat, risk
         )
 
     def best(shapes: Iterable[_Shape], count: int, trials: int, heat: int) -> list[_Shape]:
@@ -138,7 +143,10 @@ def search(
                 leader._replace(chance=min(leader.chance * 1.08**k, 0.95)) for k in range(-4, 5)
             )
             (leader,) = best(near, 1, 300, 3)
-        judged.append(tried(leader, _TRIALS, 0, alpha / 3))
+        found = tried(leader, _TRIALS, 0, alpha / 6)
+        if found.ratio > 1 and not found.violated:
+            found = tried(leader, _TRIALS * max(20 // scale, 2), 0, alpha / 6)
+        judged.append(found)
     return max(judged, key=lambda each: (each.violated, each.miss))
 
 
@@ -181,7 +189,7 @@ class BlackBox(Check):
         if self.only:
             regime = Regime(self.only.setting.epsilon, self.only.setting.delta, self.only.setting.n)
             seed = context.seed_for(regime)
-            return [partial(measure, subject, self.only, _TRIALS * scale, seed, context.alpha)]
+            return [partial(measure, subject, self.only, seed, context.alpha)]
         found = list(regimes(subject, 3000 * min(scale, 6)))
         tasks = []
         for number, regime in enumerate(found):

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import as_completed
 from typing import TypeVar
@@ -20,6 +21,8 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 def on_processes(
     tasks: Sequence[Callable[[], T]], workers: int
 ) -> Generator[tuple[int, T], None, None]:
+    # loky renews a worker that has grown, which is harmless, and says so.
+    warnings.filterwarnings("ignore", "A worker (was restarted|stopped)", UserWarning)
     pool = loky.get_reusable_executor(
         workers, timeout=300, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
     )
