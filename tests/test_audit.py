@@ -45,6 +45,7 @@ def test_a_correct_target_passes_and_every_control_is_refuted(name, kind, algori
     ("name", "kind", "algorithm", "check", "cause"),
     [
         ("OnePercent", "graph", "rune-tem", "rule", "multiplier=1.01"),
+        ("LogBaseTwo", "arms", "ucb1", "rule", "multiplier=1.201"),
         ("NoDegree", "graph", "rune-tem", "rule", "RUN-TEM"),
         ("SweepsEveryArm", "graph", "raae-tem", "rule", "without side observations"),
         ("OneRadius", "lipschitz", "adtm", "rule", "optimism=1"),

@@ -23,6 +23,7 @@ from ..checks.rules.zooming import ZoomRule
 from .judging import Judge, Record
 
 _LONGEST = 30_000
+_SURVIVES = 2 * math.log(_LONGEST)
 _SECONDS = 8.0
 _ROUND_NUMBERS = (0.5, 2.0, 0.25, 4.0, 2**-0.5, 2**0.5, 0.1, 0.05, 0.01, 1e-3, 1e-4)
 _SUSPECTS: dict[type, str] = {
@@ -65,7 +66,7 @@ def likely_cause(judge: Judge, records: Sequence[Record]) -> str:
 
 def _lasts(judge: Judge, reading: Reading, record: Record) -> float:
     breach = judge.under(reading, record).breach
-    return math.log(breach.round) if breach else 2 * math.log(_LONGEST)
+    return math.log(breach.round) if breach else _SURVIVES
 
 
 def _likeliest(judge: Judge, record: Record) -> list[Reading]:
@@ -168,17 +169,17 @@ def _candidates(constant: _Constant, records: Sequence[Record], deadline: float)
     def survival(logarithm: float) -> float:
         judge = constant.judge_at(math.exp(logarithm))
         firsts = {reading.clock: reading for reading in judge.readings[::-1]}.values()
-        return max(sum(_lasts(judge, each, record) for record in records[:4]) for each in firsts)
+        return max(sum(_lasts(judge, each, record) for record in records) for each in firsts)
 
-    for points in (21, 9, 9, 9, 9, 9, 9):
+    for points in (21, *[7] * 14):
         if time.monotonic() > deadline:
             return
         grid = np.linspace(low, high, points)
         scores = np.array([survival(x) for x in grid])
         best = np.flatnonzero(scores == scores.max())
         middle = math.exp(grid[best].mean())
-        if len(best) > points - 3:
+        if len(best) > points - 3 or scores.max() > len(records) * _SURVIVES - 1e-9:
             break
         low, high = grid[max(best[0] - 1, 0)], grid[min(best[-1] + 1, points - 1)]
-    rounded = dict.fromkeys(float(f"{middle:.{digits}g}") for digits in range(1, 7))
+    rounded = dict.fromkeys(float(f"{middle:.{digits}g}") for digits in range(1, 10))
     yield from (value for value in rounded if math.log(value) < constant.logarithms[1])

@@ -53,7 +53,7 @@ class Scaling(Check):
         for name, (family, _) in zip((self.subject, *self.controls), self._families(), strict=True):
             x, medians, rest = np.array(list(family)), rest[: len(family)], rest[len(family) :]
             fits.append(slope_limits(x, medians))
-            series.append(Series(name, x, *np.array(medians).T))
+            series.append(Series(name.rstrip(","), x, *np.array(medians).T))
         x, remark = np.array(list(self.family)), self.remark
         for name, stated in self.beside.items():
             values = list(map(stated, x))
@@ -73,7 +73,7 @@ class Scaling(Check):
             {"slope": fit._asdict(), "band": list(band)},
             [
                 Figure(
-                    f"Scaling of {self.subject}",
+                    f"Scaling of {self.subject}".rstrip(","),
                     self.quantity,
                     "median, with limits",
                     tuple(series),
