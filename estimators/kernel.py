@@ -60,6 +60,16 @@ def jitable(function: Function) -> Function:
     return cast(Function, extending.register_jitable(**_OPTIONS)(function))
 
 
+def compiled_as(twin: Function) -> Callable[[Function], Function]:
+    """Compiled code calls `twin` in place of the function, where their fastest forms differ."""
+
+    def register(function: Function) -> Function:
+        extending.overload(function, strict=False, jit_options=_OPTIONS)(lambda *_: twin)
+        return function
+
+    return register
+
+
 def borrowed(value: Value) -> Value:
     """A loop's argument, without the reference counting that would take most of its time.
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...estimators.arrays import Floats, Ints
 from ...estimators.bank import Bank
-from ...estimators.kernel import jitable, kernel
+from ...estimators.kernel import compiled_as, kernel
 
 _GROUP = 32  # Arms share a ceiling in groups, so that a search skips most of a large graph.
 _DRIFT = 2.0**-10  # How far level/n may move before the parabola is taken anew.
@@ -120,9 +120,7 @@ class Standings(NamedTuple):
         return estimate + radius * parabola - error, estimate + radius * parabola + error
 
 
-@jitable
-def _top_two(values: Floats, start: int, stop: int) -> tuple[int, float]:
-    """The place of the first highest value, and the highest of the others."""
+def _top_two_in_one_scan(values: Floats, start: int, stop: int) -> tuple[int, float]:
     best, highest, second = start, values[start], -math.inf
     for place in range(start + 1, stop):
         value = values[place]
@@ -132,6 +130,15 @@ def _top_two(values: Floats, start: int, stop: int) -> tuple[int, float]:
         best = place if value > highest else best
         highest = value if value > highest else highest
     return best, second
+
+
+@compiled_as(_top_two_in_one_scan)
+def _top_two(values: Floats, start: int, stop: int) -> tuple[int, float]:
+    """The place of the first highest value, and the highest of the others."""
+    listed = values[start:stop].tolist()
+    best = listed.index(max(listed))
+    listed[best] = -math.inf
+    return start + best, max(listed)
 
 
 def standings_of(bank: Bank, offsets: Floats) -> Standings:
