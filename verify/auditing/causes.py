@@ -159,27 +159,35 @@ def _constants(judge: Judge) -> Iterator[_Constant]:
 
 
 def _candidates(constant: _Constant, records: Sequence[Record], deadline: float) -> Iterator[float]:
-    """The nearer the constant, the later the first breach, so the search closes in on that."""
     low, high = constant.logarithms
     near_one = [1 + step / 100 for step in (*range(-5, 6), -10, 10)]
     for value in (*_ROUND_NUMBERS, *near_one):
         if low < math.log(value) < high and time.monotonic() < deadline:
             yield value
+    readings = constant.judge_at(0.5).readings
+    for reading in (next(alike) for _, alike in groupby(readings, lambda each: each.clock)):
+        if best := _longest_lived(constant, reading, records, deadline):
+            rounded = dict.fromkeys(float(f"{best:.{digits}g}") for digits in range(1, 10))
+            yield from (value for value in rounded if math.log(value) < high)
 
-    def survival(logarithm: float) -> float:
-        judge = constant.judge_at(math.exp(logarithm))
-        firsts = {reading.clock: reading for reading in judge.readings[::-1]}.values()
-        return max(sum(_lasts(judge, each, record) for record in records) for each in firsts)
 
-    for points in (21, *[7] * 14):
+def _longest_lived(
+    constant: _Constant, reading: Reading, records: Sequence[Record], deadline: float
+) -> float | None:
+    """The nearer the constant, the later the first breach, so the search closes in on that."""
+    low, high = constant.logarithms
+    for points in (15, *[7] * 14):
         if time.monotonic() > deadline:
-            return
-        grid = np.linspace(low, high, points)
-        scores = np.array([survival(x) for x in grid])
-        best = np.flatnonzero(scores == scores.max())
-        middle = math.exp(grid[best].mean())
-        if len(best) > points - 3 or scores.max() > len(records) * _SURVIVES - 1e-9:
             break
+        grid = np.linspace(low, high, points)
+        judges = (constant.judge_at(math.exp(x)) for x in grid)
+        scores = np.array([sum(_lasts(j, reading, record) for record in records) for j in judges])
+        best = np.flatnonzero(scores == scores.max())
+        if scores.max() > len(records) * _SURVIVES - 1e-9:
+            return math.exp(grid[best].mean())
+        if len(best) == points:
+            break
+        if len(best) > 2:  # Far off, the score is flat, so the peak lies at the plateau's edge.
+            best = best[:1] if best[-1] == points - 1 else best[-1:] if best[0] == 0 else best
         low, high = grid[max(best[0] - 1, 0)], grid[min(best[-1] + 1, points - 1)]
-    rounded = dict.fromkeys(float(f"{middle:.{digits}g}") for digits in range(1, 10))
-    yield from (value for value in rounded if math.log(value) < constant.logarithms[1])
+    return None
