@@ -138,7 +138,11 @@ def _compile(loop: FunctionType, classes: tuple[type, ...]) -> Any:
         digest.update(source.read_bytes())
     twin = FunctionType(loop.__code__, loop.__globals__)
     twin.__qualname__ = f"{loop.__name__}_{digest.hexdigest()[:20]}"
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(twin)
+    options = {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(twin)
+    except RuntimeError:  # Neither the install nor the user's cache folder can be written.
+        return numba.njit(**options)(twin)
 
 
 def _sources(loop: FunctionType, classes: tuple[type, ...]) -> list[Path]:

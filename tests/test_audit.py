@@ -56,6 +56,7 @@ def test_a_correct_target_passes_and_every_control_is_refuted(name, kind, algori
         ("SharedCounts", "arms", None, "isolation", "default argument"),
         ("Unseeded", "arms", None, "seed", "problem.seed"),
         ("UnfairTies", "arms", None, "fair-ties", "argmax"),
+        ("TurnsToNan", "arms", None, "best-arm", "NaN"),
         ("LastArmLeftOut", "arms", None, "reach", "one short"),
     ],
 )

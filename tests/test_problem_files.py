@@ -168,3 +168,25 @@ def test_the_examples_hold_the_real_data():
     sizes = [11_019, 7_309, 1_560, 302]
     assert np.average([law.mean for law in visits.arms], weights=sizes) == pytest.approx(2.860426)
     assert nx.is_isomorphic(load_problem("karate").graph, nx.karate_club_graph())
+
+
+def test_a_row_of_totals_is_no_sample(write):
+    write("paid.csv", "id,amount\n1,2\n2,4\nTotal,6\n")
+    arms = 'arms = [{ law = "samples", file = "paid.csv", column = "amount" }]'
+    assert load_problem(write("p.toml", f"epsilon = 1\nhorizon = 9\n{arms}")).arms[0].mean == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("source\n0\n1\n", "needs two columns"),
+        ("0,1,0,0\n1,0,0,0\n0,0,0,n/a\n0,0,1,0\n", "line 3: adjacency: 'n/a'"),
+    ],
+)
+def test_a_damaged_graph_is_named(text, message, write):
+    write("graph.csv", text)
+    arms = ", ".join(['{ law = "constant", value = 1 }'] * 4)
+    with pytest.raises(ValueError, match=message):
+        load_problem(
+            write("p.toml", f'epsilon = 1\nhorizon = 9\ngraph = "graph.csv"\narms = [{arms}]')
+        )

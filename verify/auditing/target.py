@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import cloudpickle
-from pydantic import Field, PositiveFloat
+from pydantic import Field, JsonValue, PositiveFloat
 
 from ...estimators.errors import InputError
 from ..instances.model import Model
@@ -28,7 +28,7 @@ class Target(Model):
     name: str = ""
     command: tuple[str, ...] = ()
     python: str | None = None
-    init: dict[str, Any] = Field(default_factory=dict)  # Keywords for the factory.
+    init: dict[str, JsonValue] = Field(default_factory=dict)  # Keywords for the factory.
     timeout: PositiveFloat = 10.0  # Seconds that one call may take.
     memory: PositiveFloat = 2.0  # In GiB.
     pickled: str | None = Field(default=None, exclude=True, repr=False)

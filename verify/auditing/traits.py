@@ -3,14 +3,14 @@
 import math
 from typing import Any, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_serializer, field_validator, model_validator
 
 from ..instances.landscapes import MOST_DIMENSIONS
 from ..instances.model import Model
 
 
 class Traits(Model):
-    model_config = ConfigDict(allow_inf_nan=True, ser_json_inf_nan="strings")
+    model_config = ConfigDict(allow_inf_nan=True)
 
     learns: bool = True
     rewards: tuple[float, float] | None = None  # By default [0, 1], or the named algorithm's.
@@ -30,6 +30,10 @@ class Traits(Model):
         if value == "real":
             return -math.inf, math.inf
         return value.strip("[]()").split(",") if isinstance(value, str) else value
+
+    @field_serializer("rewards", when_used="json-unless-none")
+    def _as_text(self, limits: tuple[float, float]) -> str:
+        return f"{limits[0]!r},{limits[1]!r}"  # JSON has no infinity.
 
     @model_validator(mode="after")
     def _check(self) -> Self:

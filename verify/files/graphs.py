@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -124,9 +124,9 @@ class GraphReader:
         rows, columns = body.shape
         count = len(self.names)
         if columns > 3:
-            return abs(rows - columns) <= 1 and _all_numbers(body.iloc[1:, 1:])
+            return abs(rows - columns) <= 1 and _share_of_numbers(body.iloc[1:, 1:]) > 0.75
         shaped = rows in (count, count + 1) and columns in (count, count + 1)
-        return shaped and _all_numbers(body.iloc[-count:, -count:])
+        return shaped and _share_of_numbers(body.iloc[-count:, -count:]) == 1
 
     def _is_edge_list(self, table: Table, body: pd.DataFrame) -> bool:
         try:
@@ -145,13 +145,15 @@ class GraphReader:
         if len(ends) < 2 and body.shape[1] > 3:
             cause = "it is neither a square table, nor an edge list with columns source and target"
             raise table.error(body.index[0], cause)
+        if body.shape[1] < 2:
+            raise table.error(body.index[0], "an edge list needs two columns, and this has one")
         pairs = body.iloc[:, ends if len(ends) == 2 else slice(2)]
         arm_of = {cell: self._arm(cell) for cell in pd.unique(pairs.to_numpy().ravel()) if cell}
         for cell in (cell for cell, arm in arm_of.items() if arm is None):
             line = (pairs == cell).any(axis=1).idxmax()
             raise table.error(line, f"node {cell!r} is not an arm; {self._how_named}")
         joined = pairs[(pairs != "").all(axis=1)].map(arm_of.get)
-        return set(joined.itertuples(index=False, name=None)) if pairs.shape[1] == 2 else set()
+        return set(joined.itertuples(index=False, name=None))
 
     def _adjacency(self, table: Table, body: pd.DataFrame) -> Edges:
         count, (rows, columns) = len(self.names), body.shape
@@ -231,6 +233,8 @@ def _is_number(text: str) -> bool:
     return bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text))
 
 
-def _all_numbers(cells: pd.DataFrame) -> bool:
-    distinct: Iterable[str] = pd.unique(cells.to_numpy().ravel())
-    return all(_is_number(cell.replace(",", ".")) for cell in distinct if cell)
+def _share_of_numbers(cells: pd.DataFrame) -> float:
+    """An empty cell counts as one."""
+    places, texts = pd.factorize(cells.to_numpy().ravel())
+    is_number = np.array([not text or _is_number(text.replace(",", ".")) for text in texts])
+    return float(is_number[places].mean()) if len(places) else 0.0

@@ -30,6 +30,9 @@ def read_matrix(path: Path) -> Floats:
                     )
             found = [table.numbers(square.iloc[:, place], "distance") for place in range(size)]
             return np.array(found).T
+    if rows == columns > 1:  # Most likely the shape is right, and a cell is not.
+        for place in range(1, columns):
+            table.numbers(cells.iloc[1:, place], "distance")
     raise InputError(
         f"{path} must hold a square table with 0 on its diagonal, but has {rows} rows of "
         f"{columns} cells, or another diagonal"

@@ -18,6 +18,7 @@ from ...estimators.errors import InputError, unknown
 _SEPARATORS = "\t;|, "  # In order of preference: a comma may be decimal, a space part of a name.
 _COMMENT = re.compile(r"^(#(?![A-Z/0]+[!?A]).*|%[% ].*|sep=.)$", re.MULTILINE)  # Not #N/A or #REF!
 _VALUE = re.compile(r'"[^"]*"|[^\t;|, "]+')
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 _SAMPLE_LINES = 30
 _HEADER_SEARCH = 100
 
@@ -46,7 +47,9 @@ class Table:
             raise InputError(f"{self.path}: {unknown('column', missing, filter(None, nearest))}")
         # A title may be the same word as a column's name; the header is the fuller row.
         place = max(named, key=lambda place: (sum(map(bool, rows[place])), -place))
-        table = replace(self, cells=self.cells.iloc[place + 1 :], header=rows[place])
+        table = replace(
+            self, cells=_without_total(self.cells.iloc[place + 1 :]), header=rows[place]
+        )
         if table.cells.empty:
             raise InputError(f"{self.path} has no rows below its header")
         width = max(column for column, name in enumerate(table.header) if name) + 1
@@ -88,6 +91,14 @@ class Table:
         if grouped or texts.str.contains(".", regex=False).any():
             return texts
         return texts.str.replace(",", ".", regex=False)
+
+
+def _without_total(cells: pd.DataFrame) -> pd.DataFrame:
+    """A last row that alone is labelled as a total is no observation."""
+    for place, text in enumerate(cells.iloc[-1] if len(cells) > 1 else ()):
+        if _TOTAL.fullmatch(text) and (cells.iloc[:, place] == text).sum() == 1:
+            return cells.iloc[:-1]
+    return cells
 
 
 def plain_name(name: str) -> str:

@@ -35,7 +35,7 @@ def read_stored(path: Path) -> dict[str, Any]:
     if not isinstance(data, dict) or "format" not in data:
         raise InputError(f"{path} is not a witness or a report; --out writes those")
     if data["format"] != FORMAT:
-        raise InputError(f"{path} has format {data['format']}; this version reads {FORMAT}")
+        raise InputError(f"{path} has format {data['format']!r}; this version reads {FORMAT}")
     return data
 
 
