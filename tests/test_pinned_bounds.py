@@ -1,0 +1,121 @@
+"""A loose bound passes any run, so each formula is pinned to a plain transcription."""
+
+import math
+
+import numpy as np
+import pytest
+from helpers import compiled_choices, constant_instance, noisy_instance
+
+from banditcheck.algorithms import ALGORITHMS, Problem
+from banditcheck.algorithms.graphical import baselines_bounds, elimination_bounds, sharp_bounds
+from banditcheck.algorithms.index.any_estimator import RobustUcb
+from banditcheck.algorithms.lipschitz import adaptive_bounds
+from banditcheck.estimators import ESTIMATORS
+from banditcheck.estimators.formula import evaluate
+from banditcheck.verify import bound
+from banditcheck.verify.checks.rules.catalog import RULES
+from banditcheck.verify.simulation import Run
+
+# A clique with gaps 0.5 and 0.8, beside the best arm.
+E, P, V, T = 0.6, 1.6, 1.3, 70_000
+CLIQUE = constant_instance([0.4, 0.1, 0.9], [(0, 1)], epsilon=E, v=V, horizon=T)
+FIXED, LOGS = 1 + math.pi**2 / 3, math.log(T) + math.log(2) / 4
+LEVEL = math.log(2 * 3 * T)
+
+
+def raae(effort, least):
+    first = max(least, math.ceil(effort * 2 ** (2 * P)))
+    per_arm = (2 ** (4 + E + 2 / E) * effort * gap ** (-1 / E) for gap in (0.5, 0.8))
+    return (2 * first + 1) * 0.8 + sum(per_arm) + 2 * least * 4 ** (1 - E) / (1 - 2**-E)
+
+
+def by_epochs(effort):
+    total = 0.8
+    for epoch in range(1, 20):
+        left = [gap for gap in (0.5, 0.8) if epoch == 1 or gap <= 4 * 2 ** (-E * epoch)]
+        total += max(left, default=0) * math.ceil(effort * 2 ** (P * (epoch + 1)))
+    return total
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("baselines.ucb1", 8 * math.log(T) * (1 / 0.5 + 1 / 0.8) + FIXED * 1.3),
+        ("baselines.ucb-n", 8 * 0.8 / 0.25 * math.log(T) + FIXED * 1.3),
+        ("baselines.ucb-ne", 0.8 * (8 / 0.25 * LOGS + FIXED)),
+        ("baselines.aae-alphasample", math.log(T) * (1 / 0.5 + 1 / 0.8)),
+        ("baselines.robust-ucb-tem", sum((V / g) ** (1 / E) * math.log(T) + g for g in (0.5, 0.8))),
+        ("thm2.sharp", 0.8 * (4 * (3.6 / 0.5) ** (P / E) * V ** (1 / E) * LOGS + FIXED)),
+        (
+            "thm3.sharp",
+            0.8
+            * (
+                64 * (12.6 * V) ** (1 / E) / 0.5 ** (P / E) * LOGS + 1 + math.e**0.125 * (FIXED - 1)
+            ),
+        ),
+        ("thm4.sharp", raae(2.1 ** (P / E) * V ** (1 / E) * LEVEL, 64)),
+        ("thm5.sharp", raae(8 * (9.9 * V) ** (1 / E) * (LEVEL + 1 / 8), math.ceil(8 * LEVEL))),
+        ("thm4.epochs", by_epochs(5 * (5 * V) ** (1 / E) * LEVEL)),
+    ],
+)
+def test_a_regret_bound(claim, expected):
+    assert bound(f"gou2023.{claim}", CLIQUE).value == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        (sharp_bounds.TEM_RADIUS.expression, 3 * V ** (1 / P) * (math.log(100) / 500) ** (E / P)),
+        (
+            sharp_bounds.MOM_RADIUS.expression,
+            (3 * V) ** (1 / P) * ((8 * math.log(100) + 1) / 500) ** (E / P),
+        ),
+        (
+            baselines_bounds.ROBUST_MOM_INDEX.bonus.expression,
+            (12 * V) ** (1 / P) * ((16 * math.log(100) + 2) / 500) ** (E / P),
+        ),
+        (baselines_bounds.ROBUST_MOM_INDEX.blocks.expression, 37),
+        (elimination_bounds.THEOREM_4_BY_EPOCHS.widest_gap, 4 * 2 ** (-3 * E)),
+        (adaptive_bounds.THEOREM_2.failure, 0.02),
+        (adaptive_bounds.THEOREM_3.failure, 0.02),
+    ],
+)
+def test_a_formula(expression, expected):
+    values = {"epsilon": E, "v": V, "delta": 0.01, "n": 500, "constant": 3, "epoch": 3}
+    assert evaluate(expression, values) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["rune-tem", "rune-mom", "raae-tem", "raae-mom"])
+def test_a_sharp_variant_follows_its_formulas_and_not_the_printed_ones(name):
+    algorithm, instance = ALGORITHMS[name], noisy_instance(2, n_arms=3, horizon=2500, scale=0.05)
+    if algorithm.leaps:
+        v = 0.14 if name == "raae-tem" else 0.03
+        instance = constant_instance([0.37, -0.37], epsilon=1, v=v, horizon=2500)
+    sharp, told = algorithm.variant(sharp=True), instance.told(algorithm.moment)
+    history = Run(algorithm, instance, 0, sharp, record=True)().history
+    assert not RULES[name](history, told, sharp).breach
+    assert history.choices.tolist() != compiled_choices(name, instance, 0)
+
+
+def test_robust_ucb_with_any_estimator_against_a_transcription():
+    mom, rewards = ESTIMATORS["mom"], np.random.default_rng(0).normal([[0], [3]], size=(2, 900))
+    policy = RobustUcb(mom.batch, mom.radius, Problem(n_arms=2, horizon=900))
+    grid, counts = [1], [0, 0]
+    while grid[-1] < 900:
+        grid.append(math.ceil(1.02 * grid[-1]))
+    for t in range(1, 901):
+        delta, indices = 4.0 ** -max(math.ceil(math.log2(t)), 1), []
+        for arm, count in enumerate(counts):
+            n, index = max((size for size in grid if size <= count), default=0), math.inf
+            if n >= math.ceil(-8 * math.log(delta)):
+                radius = math.sqrt(12 * (1 - 8 * math.log(delta)) / n)
+                index = mom.batch(rewards[arm, :n], 1, 1, delta) + radius
+            indices.append((index, -count if index == math.inf else 0))
+        assert (arm := policy.select()) == indices.index(max(indices))
+        policy.observe(arm, rewards[arm, counts[arm]])
+        counts[arm] += 1
+
+
+def test_two_points_cannot_be_at_distance_0():
+    with pytest.raises(ValueError, match="must be positive"):
+        Problem(horizon=9, distances=[[0, 0], [0, 0]])
