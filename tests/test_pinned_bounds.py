@@ -23,6 +23,13 @@ FIXED, LOGS = 1 + math.pi**2 / 3, math.log(T) + math.log(2) / 4
 LEVEL = math.log(2 * 3 * T)
 
 
+def best_cover(effort, fixed):
+    def cost(gaps):
+        return max(gaps) * (effort * LOGS / min(gaps) ** (P / E) + fixed)
+
+    return min(cost([0.5, 0.8]), cost([0.5]) + cost([0.8]))
+
+
 def raae(effort, least):
     first = max(least, math.ceil(effort * 2 ** (2 * P)))
     per_arm = (2 ** (4 + E + 2 / E) * effort * gap ** (-1 / E) for gap in (0.5, 0.8))
@@ -45,14 +52,8 @@ def by_epochs(effort):
         ("baselines.ucb-ne", 0.8 * (8 / 0.25 * LOGS + FIXED)),
         ("baselines.aae-alphasample", math.log(T) * (1 / 0.5 + 1 / 0.8)),
         ("baselines.robust-ucb-tem", sum((V / g) ** (1 / E) * math.log(T) + g for g in (0.5, 0.8))),
-        ("thm2.sharp", 0.8 * (4 * (3.6 / 0.5) ** (P / E) * V ** (1 / E) * LOGS + FIXED)),
-        (
-            "thm3.sharp",
-            0.8
-            * (
-                64 * (12.6 * V) ** (1 / E) / 0.5 ** (P / E) * LOGS + 1 + math.e**0.125 * (FIXED - 1)
-            ),
-        ),
+        ("thm2.sharp", best_cover(4 * 3.6 ** (P / E) * V ** (1 / E), FIXED)),
+        ("thm3.sharp", best_cover(64 * (12.6 * V) ** (1 / E), 1 + math.e**0.125 * (FIXED - 1))),
         ("thm4.sharp", raae(2.1 ** (P / E) * V ** (1 / E) * LEVEL, 64)),
         ("thm5.sharp", raae(8 * (9.9 * V) ** (1 / E) * (LEVEL + 1 / 8), math.ceil(8 * LEVEL))),
         ("thm4.epochs", by_epochs(5 * (5 * V) ** (1 / E) * LEVEL)),
@@ -88,6 +89,8 @@ def test_a_formula(expression, expected):
 @pytest.mark.parametrize("name", ["rune-tem", "rune-mom", "raae-tem", "raae-mom"])
 def test_a_sharp_variant_follows_its_formulas_and_not_the_printed_ones(name):
     algorithm, instance = ALGORITHMS[name], noisy_instance(2, n_arms=3, horizon=2500, scale=0.05)
+    if name == "rune-mom":
+        instance = constant_instance([0.37, -0.37], epsilon=1, v=0.1, horizon=2500)
     if algorithm.leaps:
         v = 0.14 if name == "raae-tem" else 0.03
         instance = constant_instance([0.37, -0.37], epsilon=1, v=v, horizon=2500)
@@ -111,7 +114,8 @@ def test_robust_ucb_with_any_estimator_against_a_transcription():
                 radius = math.sqrt(12 * (1 - 8 * math.log(delta)) / n)
                 index = mom.batch(rewards[arm, :n], 1, 1, delta) + radius
             indices.append((index, -count if index == math.inf else 0))
-        assert (arm := policy.select()) == indices.index(max(indices))
+        arm = policy.select()
+        assert arm == indices.index(max(indices))
         policy.observe(arm, rewards[arm, counts[arm]])
         counts[arm] += 1
 
