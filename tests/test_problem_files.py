@@ -4,6 +4,7 @@ import pytest
 
 from banditcheck.estimators import InputError
 from banditcheck.verify import limits, load_problem
+from banditcheck.verify.files.text import read_text
 
 HEAD = "epsilon = 1\nhorizon = 1e3\n"
 NAMES = ["Ann", "Bo Li", "Cy", "Di", "Ed"]
@@ -53,6 +54,17 @@ def edges(write):
 )
 def test_graphs_as_people_save_them(edges, text):
     assert edges(text) == PATH
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(("√(10v) at ε ≤ 1, ±2\n" * 3, name) for name in ("utf-8", "utf-8-sig", "utf-16")),
+        *(("Zoë;Müller;5 €\n", name) for name in ("utf-8", "cp1252")),
+    ],
+)
+def test_text_is_decoded_as_it_was_saved(write, text, encoding):
+    assert read_text(write("any.txt", text, encoding)) == text
 
 
 def test_named_nodes_other_encodings_and_graphml(edges, tmp_path):

@@ -39,7 +39,7 @@ class Keyed(Generic[T]):
 
 
 class _ResultsOnly(pickle.Unpickler):
-    """A folder may come from someone else, so it can hold only arrays and our own records."""
+    """Loads only arrays and our own classes, so that a stray pickle is not run."""
 
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] == "numpy" and name in _OF_NUMPY:

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pydantic_core
+from bs4 import UnicodeDammit
 
 from ...estimators.errors import InputError
 from .. import limits
@@ -26,11 +26,9 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """The text, with every line ending as a newline."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(
-        read_bytes(path, limit), cp_isolation=encodings, threshold=1.0
-    ).best()
-    if match is None or "\0" in (text := str(match)):
+    # In this order, after any byte-order mark. A statistical guess takes some UTF-8 for cp1252.
+    decoded = UnicodeDammit(read_bytes(path, limit) or b"\n", user_encodings=["utf-8", "cp1252"])
+    if (text := decoded.unicode_markup) is None or "\0" in text:
         raise InputError(f"{path} is not plain text; save it as UTF-8 text, such as CSV")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
