@@ -32,15 +32,18 @@ class Algorithm:
     leaps: bool = False  # It plans so few stretches that a simulation can draw each at once.
     is_compiled: bool = True
 
-    def __call__(self, problem: Problem, **parameters: Any) -> Policy:
+    def __call__(self, problem: Problem, *, compiled: bool = False, **parameters: Any) -> Policy:
+        """A `compiled` policy makes the same choices. It starts slower, and steps faster."""
         problem = Problem(**vars(problem))  # An audit passes a plain namespace.
         if not problem.is_metric and problem.n_arms < 1:
             raise InputError("a problem needs at least one arm, or a space")
         self.require_fit(problem.is_metric)
+        if compiled and (problem.is_metric or not self.is_compiled):
+            raise InputError("only our own policies, on arms or a graph, have compiled steps")
         learner = self.build(problem, self.variant(**parameters))
         if isinstance(learner, PointLearner):
             return PointPolicy(learner, space_of(problem))
-        return ArmPolicy(learner, problem.n_arms)
+        return ArmPolicy(learner, problem.n_arms, compiled)
 
     def require_fit(self, is_metric: bool) -> None:
         if self.kind != "any" and is_metric != (self.kind == "lipschitz"):

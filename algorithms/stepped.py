@@ -1,4 +1,4 @@
-"""The step interface: a learner run under Python, with what it is given checked."""
+"""The step interface: a learner run from Python, with what it is given checked."""
 
 import math
 from typing import Any, Protocol
@@ -7,6 +7,7 @@ import numpy as np
 
 from ..estimators.errors import InputError
 from ..estimators.kernel import interpreted
+from .compiled_steps import CompiledSteps
 from .learner import Learner, PointLearner, PolicyKernel
 from .lipschitz.space import Space
 
@@ -25,34 +26,38 @@ class Policy(Protocol):
 
 
 class ArmPolicy:
-    def __init__(self, learner: Learner, n_arms: int) -> None:
-        self._learner, self._n_arms = learner, n_arms
-        self._kernel: PolicyKernel = interpreted(_ready(learner))
+    def __init__(self, learner: Learner, n_arms: int, compiled: bool = False) -> None:
+        self._learner, self._n_arms, self._compiled = learner, n_arms, compiled
+        self._kernel = self._ready_kernel()
 
     def select(self) -> int:
         return int(self._kernel.select())
 
     def observe_neighbor(self, arm: int, reward: float) -> None:
         self._check(arm, reward)
-        self._kernel.observe_neighbor(arm, float(reward))
+        self._kernel.observe_neighbor(int(arm), float(reward))
         self._renew()
 
     def observe(self, arm: int, reward: float) -> None:
         self._check(arm, reward)
-        self._kernel.observe(arm, float(reward))
+        self._kernel.observe(int(arm), float(reward))
         self._renew()
 
     def _check(self, arm: int, reward: float) -> None:
-        if not 0 <= arm < self._n_arms:
+        if not 0 <= arm < self._n_arms or arm % 1:
             raise InputError(f"arm {arm} is not in 0..{self._n_arms - 1}")
         _require_finite(arm, reward)
 
     def _renew(self) -> None:
         if self._kernel.is_waiting():
-            self._kernel = interpreted(_ready(self._learner))
+            self._kernel = self._ready_kernel()
 
-    def __reduce__(self) -> tuple[type, tuple[Learner, int]]:
-        return ArmPolicy, (self._learner, self._n_arms)
+    def _ready_kernel(self) -> PolicyKernel:
+        kernel = _ready(self._learner)
+        return CompiledSteps(kernel) if self._compiled else interpreted(kernel)
+
+    def __reduce__(self) -> tuple[type, tuple[Learner, int, bool]]:
+        return ArmPolicy, (self._learner, self._n_arms, self._compiled)
 
 
 class PointPolicy:

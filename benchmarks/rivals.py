@@ -59,9 +59,9 @@ def river_ucb(rounds: int) -> Work:
     return _stepped(coins(rounds), start)
 
 
-def our_step_interface(rounds: int) -> Work:
+def our_step_interface(rounds: int, compiled: bool) -> Work:
     def start() -> tuple[Callable, Callable]:
-        policy = ALGORITHMS["ucb1"](coins(rounds).told(None))
+        policy = ALGORITHMS["ucb1"](coins(rounds).told(None), compiled=compiled)
         return policy.select, policy.observe
 
     return _stepped(coins(rounds), start)

@@ -40,11 +40,9 @@ def rows() -> Iterator[tuple[str, str, object]]:
     yield "RUNE-MoM over RUNE-TEM", "≤ 3", ratio(compiled("rune-mom", pareto_arms(T)), rune, 3)
     zooming = ratio(rivals.pyxab_zooming(SHORT), compiled("adtm", ramp(T)), 3)
     yield "PyXAB's Zooming over ADTM", "≥ 100", zooming
-    yield (
-        "river's UCB over our step interface",
-        "≥ 4",
-        ratio(river, rivals.our_step_interface(SHORT), 3),
-    )
+    for form in ("interpreted", "compiled"):
+        stepped = rivals.our_step_interface(SHORT, compiled=form == "compiled")
+        yield f"river's UCB over our step interface, {form}", "≥ 4", ratio(river, stepped, 3)
     large, small = (compiled("rune-tem", pareto_arms(T // 2, k, 3 / k)) for k in (1000, 30))
     yield "K = 1,000 over K = 30, at mean degree 3", "≤ 5", ratio(large, small, 3)
     short = compiled("rune-tem", pareto_arms(T // 10))

@@ -1,3 +1,5 @@
+import pickle
+
 import naive_graphical as naive
 import networkx as nx
 import numpy as np
@@ -78,6 +80,17 @@ def test_ties_go_to_the_lowest_arm_in_both_loops(name):
     )
 
 
+@pytest.mark.parametrize("name", ["ucb1", "rune-mom", "raae-tem"])
+def test_compiled_steps_make_the_same_choices(name):
+    algorithm, instance = ALGORITHMS[name], noisy_instance(3, horizon=3000, scale=0.05)
+    plain, fast = (algorithm(instance.told(algorithm.moment), compiled=c) for c in (False, True))
+    assert stepped_choices(fast, instance, 0) == stepped_choices(plain, instance, 0)
+    copy = pickle.loads(pickle.dumps(fast))
+    assert stepped_choices(copy, instance, 1) == stepped_choices(plain, instance, 1)
+    with pytest.raises(InputError, match="on arms or a graph"):
+        ALGORITHMS["adtm"](Problem(dim=1, horizon=9), compiled=True)
+
+
 def test_every_policy_meets_the_same_rewards():
     instance = noisy_instance(1, horizon=9000)
     for name in INDICES:
@@ -93,6 +106,8 @@ def test_the_step_interface_refuses_bad_input():
         policy.observe(0, float("nan"))
     with pytest.raises(InputError, match="arm 2 is not in"):
         policy.observe(2, 0.0)
+    with pytest.raises(InputError, match=r"arm 0\.5 is not in"):
+        policy.observe(0.5, 0.0)
     with pytest.raises(InputError, match="did you mean 'multiplier'"):
         ALGORITHMS["rune-tem"](problem, multiplyer=2)
     with pytest.raises(InputError, match="directed"):
