@@ -96,3 +96,13 @@ def test_ctrl_c_keeps_the_finished_results(tmp_path):
 def test_help_imports_nothing_heavy():
     code = "import sys, banditcheck.verify.cli.app; print({'numpy', 'sympy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_claim_without_its_paper_is_suggested_from_each(cli):
+    assert "'gou2023.thm2' or 'lu2019.thm2'" in cli("explain", "thm2").stderr
+
+
+def test_a_class_that_wants_a_number_of_arms_is_not_blamed(cli, write):
+    path = write("mine.py", "class Mine:\n    def __init__(self, k):\n        self.n = [0] * k\n")
+    done = cli("audit", f"{path}:Mine", "--kind", "arms")
+    assert (done.exit_code, "problem.n_arms" in done.stderr) == (2, True)

@@ -1,6 +1,6 @@
 """Finds claims by name, and explains them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -26,9 +26,15 @@ def claims(*patterns: str) -> list[Claim]:
             known = {claim.id: claim for claim in each_claim()}
         found = {name: claim for name, claim in known.items() if fnmatchcase(name, pattern)}
         if not found:
-            raise InputError(unknown("claim", pattern, known))
+            raise InputError(_no_such(pattern, known))
         chosen |= found
     return list(chosen.values())
+
+
+def _no_such(pattern: str, known: Collection[str]) -> str:
+    if meant := [name for name in known if name.endswith(f".{pattern}")]:
+        return f"unknown claim {pattern!r}; did you mean {' or '.join(map(repr, meant[:3]))}?"
+    return unknown("claim", pattern, known)
 
 
 def claim_named(claim: str | Claim) -> Claim:

@@ -13,6 +13,8 @@ import time
 from types import SimpleNamespace
 from typing import Any, Iterator
 
+_MISTAKEN = "is given one object, with attributes such as `problem.n_arms`, and cannot use it"
+
 
 class BreachError(Exception):
     """Its arguments are the kind of breach of the protocol, and what happened."""
@@ -159,7 +161,13 @@ def _steps(
 
 def _make(factory: Any, problem: SimpleNamespace) -> Any:
     if _takes(factory, 1):
-        return factory(problem)
+        try:
+            return factory(problem)
+        except TypeError as error:
+            if "namespace" not in str(error).lower():
+                raise
+            # It took `problem` itself for a number or a dict.
+            raise BreachError("protocol", _MISTAKEN) from None
     if _takes(factory, 2) and not inspect.isclass(factory):
         return SimpleNamespace(run=factory)
     if hasattr(factory, "run"):
