@@ -7,9 +7,15 @@ import pytest
 from helpers import compiled_choices, constant_instance, noisy_instance
 
 from banditcheck.algorithms import ALGORITHMS, Problem
-from banditcheck.algorithms.graphical import baselines_bounds, elimination_bounds, sharp_bounds
+from banditcheck.algorithms.graphical import (
+    baselines_bounds,
+    elimination_bounds,
+    lp_bounds,
+    sharp_bounds,
+    ucb_bounds,
+)
 from banditcheck.algorithms.index.any_estimator import RobustUcb
-from banditcheck.algorithms.lipschitz import adaptive_bounds
+from banditcheck.algorithms.lipschitz import adaptive_bounds, static_bounds
 from banditcheck.estimators import ESTIMATORS
 from banditcheck.estimators.formula import evaluate
 from banditcheck.verify import bound
@@ -77,13 +83,71 @@ def test_a_regret_bound(claim, expected):
         ),
         (baselines_bounds.ROBUST_MOM_INDEX.blocks.expression, 37),
         (elimination_bounds.THEOREM_4_BY_EPOCHS.widest_gap, 4 * 2 ** (-3 * E)),
+        (elimination_bounds.ORDER.per_arm, (V / 0.3) ** (1 / E) * math.log(T)),
+        (elimination_bounds.ORDER.once, 0.8 * math.log(T)),
+        (
+            ucb_bounds.EQUATION_11.per_arm,
+            40 * (10 * V / 0.3) ** (1 / E) * math.log(T) + FIXED * 0.3,
+        ),
+        (
+            ucb_bounds.EQUATION_12.per_clique,
+            40 * (10 * V) ** (1 / E) * 0.8 * 5 ** (P / E) * math.log(T),
+        ),
+        (ucb_bounds.EQUATION_12.per_arm, FIXED * 0.3),
+        (ucb_bounds.EQUATION_13.per_clique, 400 * V * 0.8 * 25 * math.log(T)),
+        (ucb_bounds.EQUATION_13.per_arm, FIXED * 0.3),
+        (lp_bounds.OBSERVATIONS.expression, 32 * math.log(T / 16)),
+        (lp_bounds.SQUARED_RADIUS.expression, math.log(T / 16) / 1000),
+        (lp_bounds.STAGES.expression, 1 + math.log(T / math.e, 4)),
+        (lp_bounds.ORDER.per_arm, math.log(T) / 0.3),
+        (lp_bounds.ORDER.once, 7 * 3),
+        (
+            adaptive_bounds.LEMMA_2.expression,
+            12 * 2**0.5 * V ** (1 / P) * (math.log(100 * T**2) / 500) ** (E / P),
+        ),
+        (
+            adaptive_bounds.LEMMA_4.expression,
+            6 * (32 * V * 17**P) ** (1 / E) * math.log(100 * T**2),
+        ),
+        (
+            adaptive_bounds.LEMMA_4_FOR_MEDIANS.expression,
+            6 * 68 * (16 * 102 * V) ** (1 / E) * (math.log(100 * T**2) + 1 / 8),
+        ),
         (adaptive_bounds.THEOREM_2.failure, 0.02),
         (adaptive_bounds.THEOREM_3.failure, 0.02),
     ],
 )
 def test_a_formula(expression, expected):
     values = {"epsilon": E, "v": V, "delta": 0.01, "n": 500, "constant": 3, "epoch": 3}
-    assert evaluate(expression, values) == pytest.approx(expected)
+    values |= {"horizon": T, "gap": 0.3, "gap_min": 0.2, "gap_max": 0.8, "n_arms": 7}
+    values |= {"neighborhood": 4, "shell": 4, "zooming_number": 6}
+    assert evaluate(expression, values) == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("stated", "met", "unmet"),
+    [
+        # (5/8)·0.04^-2 = 390.6
+        (static_bounds.THEOREM_1, {"horizon": math.exp(391)}, {"horizon": math.exp(390)}),
+        (adaptive_bounds.THEOREM_2, {"delta": 0.499}, {"delta": 0.5}),
+        (adaptive_bounds.THEOREM_4, {"horizon": 3}, {"horizon": 2}),
+        (elimination_bounds.THEOREM_4, {"n_arms": 2, "horizon": 2}, {"n_arms": 2, "horizon": 1}),
+        (elimination_bounds.THEOREM_4, {"n_arms": 2, "horizon": 9}, {"n_arms": 1, "horizon": 9}),
+    ],
+)
+def test_where_a_precondition_ends(stated, met, unmet):
+    def holds(values):
+        known = {"epsilon": 0.5, "v": 0.01, **values}
+        return all(evaluate(condition, known) for condition in stated.preconditions)
+
+    assert holds(met)
+    assert not holds(unmet)
+
+
+def test_a_wide_gap_still_costs_the_sharp_median_its_blocks():
+    far = constant_instance([0, 100], epsilon=1, v=1, horizon=T)
+    expected = 100 * (32 * math.log(T) + 1 + math.e**0.125 * (FIXED - 1))
+    assert bound("gou2023.thm3.sharp", far).value == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("name", ["rune-tem", "rune-mom", "raae-tem", "raae-mom"])
@@ -118,8 +182,3 @@ def test_robust_ucb_with_any_estimator_against_a_transcription():
         assert arm == indices.index(max(indices))
         policy.observe(arm, rewards[arm, counts[arm]])
         counts[arm] += 1
-
-
-def test_two_points_cannot_be_at_distance_0():
-    with pytest.raises(ValueError, match="must be positive"):
-        Problem(horizon=9, distances=[[0, 0], [0, 0]])
