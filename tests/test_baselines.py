@@ -26,6 +26,16 @@ def test_choices_match_a_naive_transcription(name, seed):
     assert stepped_choices(ALGORITHMS[name](told), instance, seed) == expected
 
 
+@pytest.mark.parametrize("name", INDEXED)
+@pytest.mark.parametrize("variant", [Variant(multiplier=0.3), Variant(delta=0.01)])
+def test_an_index_policys_variants_follow_its_formulas(name, variant):
+    algorithm, instance = ALGORITHMS[name], noisy_instance(1, horizon=700)
+    told = instance.told(algorithm.moment)
+    history = Run(algorithm, instance, 0, variant, record=True)().history
+    assert RULES[name](history, told, variant).breach is None
+    assert RULES[name](history, told, Variant()).breach
+
+
 @settings(max_examples=30)
 @given(st.sampled_from(PLANNED), st.integers(0, 999), st.floats(0, 1))
 def test_planned_policies_run_alike_in_both_loops_and_follow_their_rules(name, seed, density):

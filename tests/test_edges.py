@@ -10,7 +10,7 @@ from naive_graphical import median_of_means, truncated_mean
 from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.foreign import as_algorithm
 from banditcheck.algorithms.lipschitz.space import Cube, FiniteSpace
-from banditcheck.estimators import InputError, estimate
+from banditcheck.estimators import InputError, confidence_interval, estimate
 from banditcheck.estimators.bank import joined
 from banditcheck.estimators.errors import unknown
 from banditcheck.estimators.median import medians_of_means
@@ -106,6 +106,20 @@ def test_one_arm_is_enough_and_none_is_not():
         ALGORITHMS["ucb1"](Problem(horizon=9))
 
 
+@pytest.mark.parametrize(
+    ("value", "cause"), [("much", "ucb1: multiplier: .*number"), (-1, "ucb1: multiplier must be")]
+)
+def test_a_bad_parameter_is_named(value, cause):
+    with pytest.raises(InputError, match=cause):
+        ALGORITHMS["ucb1"].variant(multiplier=value)
+
+
+def test_the_defaults_are_the_median_of_means_at_5_percent():
+    xs, tails = np.random.default_rng(0).normal(size=200).tolist(), {"epsilon": 1, "v": 1}
+    assert estimate(xs, **tails) == pytest.approx(median_of_means(xs, 24))
+    assert confidence_interval(xs, **tails).estimate == pytest.approx(median_of_means(xs, 30))
+
+
 def test_a_space_starts_from_its_middle():
     line = np.abs(np.subtract.outer([0, 0.4, 1], [0, 0.4, 1]))
     assert FiniteSpace(line).middle().tolist() == [1]
@@ -126,6 +140,12 @@ class Fixed:
     def select(self):
         return self.arm
 
+    def observe_neighbor(self, arm, reward):
+        self.overheard = arm, reward
+
+    def observe(self, arm, reward):
+        self.seen = arm, reward
+
 
 def test_a_users_policy_is_seeded_and_must_choose_an_arm():
     made = []
@@ -136,6 +156,10 @@ def test_a_users_policy_is_seeded_and_must_choose_an_arm():
 
     assert [learner(arm).select() for arm in (0, 1)] == [0, 1]
     assert made[0].lots == (random.Random(2**32 + 7).random(), np.random.RandomState(7).random())
+    policy = learner(0)
+    policy.observe_neighbor(1, 0.25)
+    policy.observe(0, 0.5)
+    assert (made[-1].overheard, made[-1].seen) == ((1, 0.25), (0, 0.5))
     for arm in (-1, 2, 0.0):
         with pytest.raises(InputError, match=rf"mine chose {arm}, which is not in 0\.\.1$"):
             learner(arm).select()

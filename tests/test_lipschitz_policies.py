@@ -79,6 +79,18 @@ def test_the_step_interface_makes_the_compiled_choices_and_they_obey_the_rule(na
         assert RULES[name](history, told, Variant(multiplier=0.7)).breach
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_multiplier_and_a_tiny_moment_follow_the_formulas(name):
+    """The moment is below the floors of equations 11 and 13."""
+    faint = StudentT(df=2.2, scale=0.003)
+    instance = LINE.changed(mean=((0, -0.02), (0.3, 0.03), (1, 0)), noise=faint, horizon=2500)
+    algorithm, variant = ALGORITHMS[name], Variant(multiplier=0.6)
+    history = Run(algorithm, instance, 3, variant, record=True)().history
+    told = instance.told(algorithm.moment, 3)
+    assert RULES[name](history, told, variant).breach is None
+    assert RULES[name](history, told, Variant()).breach
+
+
 def test_misuse_of_the_step_interface_is_named():
     with pytest.raises(InputError, match="needs a Lipschitz problem"):
         ALGORITHMS["adtm"](Problem(horizon=9, n_arms=2))

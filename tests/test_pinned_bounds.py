@@ -144,6 +144,18 @@ def test_where_a_precondition_ends(stated, met, unmet):
     assert not holds(unmet)
 
 
+def test_round_1_borrows_the_confidence_of_round_2():
+    assert ucb_bounds.CONFIDENCE(t=[1, 2, 3]) == pytest.approx([1 / 16, 1 / 16, 1 / 81])
+    assert baselines_bounds.ROBUST_TEM_INDEX.confidence(t=[1, 3]) == pytest.approx([1 / 4, 1 / 9])
+
+
+def test_a_bound_in_words():
+    assert (
+        str(elimination_bounds.AAE_ORDER)
+        == "O(the sum over the α smallest gaps of [log(horizon)/gap])"
+    )
+
+
 def test_a_wide_gap_still_costs_the_sharp_median_its_blocks():
     far = constant_instance([0, 100], epsilon=1, v=1, horizon=T)
     expected = 100 * (32 * math.log(T) + 1 + math.e**0.125 * (FIXED - 1))
