@@ -10,6 +10,7 @@ from helpers import HOSTILE, hostile_report
 from banditcheck.verify import claims, load_report, replay, verify
 from banditcheck.verify.commands.catalog import catalogue
 from banditcheck.verify.files.text import as_json
+from banditcheck.verify.verdict import ratio_text
 
 STORED = Path(__file__).parent / "format-1"
 
@@ -51,3 +52,8 @@ def test_a_witness_of_format_1_replays(name, monkeypatch):
 def test_the_page_of_claims_is_current():
     page = Path(__file__).parent.parent / "docs" / "claims.md"
     assert page.read_text("utf-8") == catalogue(claims()), "run banditcheck claims --markdown"
+
+
+def test_a_tiny_tightness_is_not_shown_as_0():
+    shown = list(map(ratio_text, [None, 2e-16, 1.04e-6, 0.03391, 1.2304]))
+    assert shown == ["", "0", "1e-06", "0.0339", "1.23"]

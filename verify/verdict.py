@@ -162,7 +162,10 @@ class Verdict:
 
 
 def ratio_text(ratio: float | None) -> str:
-    return "" if ratio is None else f"{round(ratio, 4):.4g}"
+    if ratio is None:
+        return ""
+    # A very loose bound is not at 0, but an identity's rounding error is.
+    return f"{ratio:.0e}" if 1e-12 < ratio < 1e-4 else f"{round(ratio, 4):.4g}"
 
 
 def printable(text: str) -> str:
