@@ -1,3 +1,5 @@
+import math
+
 import naive_graphical as naive
 import networkx as nx
 import numpy as np
@@ -26,7 +28,7 @@ def test_choices_match_a_naive_transcription(name, seed):
     assert stepped_choices(ALGORITHMS[name](told), instance, seed) == expected
 
 
-@pytest.mark.parametrize("name", INDEXED)
+@pytest.mark.parametrize("name", [*INDEXED, "run-tem", "rune-tem", "rune-mom"])
 @pytest.mark.parametrize("variant", [Variant(multiplier=0.3), Variant(delta=0.01)])
 def test_an_index_policys_variants_follow_its_formulas(name, variant):
     algorithm, instance = ALGORITHMS[name], noisy_instance(1, horizon=700)
@@ -62,6 +64,14 @@ def test_ucb_lp_explores_a_star_through_its_hub():
     # Stage 0 takes ⌈2 log 1000⌉ = 14 observations, with radius 0.497: the gaps of 1 are found.
     star = constant_instance([0, 0, 0, 1], [(0, 1), (0, 2), (0, 3)], epsilon=1, horizon=1000)
     assert compiled_choices("ucb-lp", star, 0) == [0] * 14 + [3] * 986
+
+
+def test_ucb_lp_leaves_the_hub_when_few_arms_remain_and_then_commits():
+    # The hub costs 1, which is more than 2·active/2^m from stage 3. Stage 5 needs T ≥ e·4^5.
+    star = constant_instance([0, 0, 0.99, 1], [(0, 1), (0, 2), (0, 3)], epsilon=1, horizon=2700)
+    n = [math.ceil(2 * 4**m * math.log(2700 / 4**m)) for m in range(5)]
+    expected = [0] * n[2] + [a for m in (3, 4) for a in (2, 3) for _ in range(n[m] - n[m - 1])]
+    assert compiled_choices("ucb-lp", star, 0) == expected + [3] * (2700 - len(expected))
 
 
 def test_alpha_sample_takes_its_sweeps_and_chooses_at_random():

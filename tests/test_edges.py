@@ -3,12 +3,14 @@
 import math
 import random
 
+import networkx as nx
 import numpy as np
 import pytest
 from naive_graphical import median_of_means, truncated_mean
 
 from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.foreign import as_algorithm
+from banditcheck.algorithms.index.standings import _top_two, _top_two_in_one_scan
 from banditcheck.algorithms.lipschitz.space import Cube, FiniteSpace
 from banditcheck.estimators import InputError, confidence_interval, estimate
 from banditcheck.estimators.bank import joined
@@ -97,6 +99,19 @@ def test_a_problem_that_is_just_wrong(settings, cause):
         Problem(horizon=9, **settings)
 
 
+def test_numbered_nodes_keep_their_numbers_and_named_ones_their_order():
+    numbered, named = nx.Graph([(2, 0), (0, 1)]), nx.Graph([("c", "a"), ("a", "b")])
+    assert Problem.from_graph(numbered, horizon=9).neighbors == [[0, 1, 2], [0, 1], [0, 2]]
+    assert Problem.from_graph(named, horizon=9).neighbors == [[0, 1], [0, 1, 2], [1, 2]]
+
+
+@pytest.mark.parametrize("top_two", [_top_two, _top_two_in_one_scan])
+def test_both_scans_give_the_first_highest_and_the_runner_up(top_two):
+    for inner in np.ndindex(3, 3, 3):
+        expected = 1 + np.argmax(inner), sorted(inner)[1]
+        assert top_two(np.array([9.0, *inner, 9.0]), 1, 4) == expected
+
+
 def test_one_arm_is_enough_and_none_is_not():
     policy = ALGORITHMS["ucb1"](Problem(horizon=9, n_arms=1))
     assert policy.select() == 0
@@ -160,6 +175,8 @@ def test_a_users_policy_is_seeded_and_must_choose_an_arm():
     policy.observe_neighbor(1, 0.25)
     policy.observe(0, 0.5)
     assert (made[-1].overheard, made[-1].seen) == ((1, 0.25), (0, 0.5))
+    with pytest.raises(InputError, match="mine raised ZeroDivisionError: division by zero"):
+        as_algorithm(lambda _: 1 / 0, "mine", None)(Problem(horizon=9, n_arms=2))
     for arm in (-1, 2, 0.0):
         with pytest.raises(InputError, match=rf"mine chose {arm}, which is not in 0\.\.1$"):
             learner(arm).select()

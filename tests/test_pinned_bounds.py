@@ -84,6 +84,9 @@ def test_a_regret_bound(claim, expected):
         (baselines_bounds.ROBUST_MOM_INDEX.blocks.expression, 37),
         (elimination_bounds.THEOREM_4_BY_EPOCHS.widest_gap, 4 * 2 ** (-3 * E)),
         (elimination_bounds.ORDER.per_arm, (V / 0.3) ** (1 / E) * math.log(T)),
+        (elimination_bounds.AAE_EPOCHS.sweeps.expression, 512 * math.log(100)),
+        (elimination_bounds.AAE_EPOCHS.accuracy.expression, 1 / 16),
+        (ESTIMATORS["mean"].radius.expression, (200 * V / 500**E) ** (1 / P)),
         (elimination_bounds.ORDER.once, 0.8 * math.log(T)),
         (
             ucb_bounds.EQUATION_11.per_arm,
