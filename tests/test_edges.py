@@ -6,12 +6,14 @@ import random
 import networkx as nx
 import numpy as np
 import pytest
+from helpers import compiled_choices, constant_instance
 from naive_graphical import median_of_means, truncated_mean
 
 from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.foreign import as_algorithm
-from banditcheck.algorithms.index.standings import _top_two, _top_two_in_one_scan
+from banditcheck.algorithms.index.standings import _top_two, _top_two_in_one_scan, standings_of
 from banditcheck.algorithms.lipschitz.space import Cube, FiniteSpace
+from banditcheck.algorithms.lipschitz.tournament import empty_tournament
 from banditcheck.estimators import InputError, confidence_interval, estimate
 from banditcheck.estimators.bank import joined
 from banditcheck.estimators.errors import unknown
@@ -110,6 +112,51 @@ def test_both_scans_give_the_first_highest_and_the_runner_up(top_two):
     for inner in np.ndindex(3, 3, 3):
         expected = 1 + np.argmax(inner), sorted(inner)[1]
         assert top_two(np.array([9.0, *inner, 9.0]), 1, 4) == expected
+
+
+@pytest.mark.parametrize("drift", [-0.5, -9e-4, 0, 9e-4, 2e-3])
+def test_a_bracket_holds_the_index_closely(drift):
+    bank = fill(truncated_means(1, 0.5, 1), 0, [0.0] * 7, 1.0)
+    standings = standings_of(bank, np.zeros(1))
+    standings.bracket(0, 3.0)
+    low, high = standings.bracket(0, 3 * (1 + drift))
+    assert low < 5 * (3 * (1 + drift) / 7) ** (1 / 3) < high < low + 1e-9
+
+
+def test_a_tournaments_ties_go_to_the_lowest_player():
+    for scores in np.ndindex(2, 2, 2, 2):
+        tournament = empty_tournament(4)
+        for player in (2, 0, 3, 1):
+            tournament.enter(player, scores[player])
+        assert tournament.winner() == tournament.doubled().winner() == np.argmax(scores)
+
+
+@pytest.mark.parametrize(("gap", "stays"), [(0.5, True), (0.5 + 2**-20, False)])
+def test_an_arm_exactly_at_the_margin_of_elimination_stays(gap, stays):
+    # ⌈32·log(2·2·600)⌉ = 250 sweeps, with a margin of 1/2.
+    pair = constant_instance([gap, 0], epsilon=1, horizon=600)
+    assert (sum(compiled_choices("aae-alphasample", pair, 0)) > 250) == stays
+
+
+def test_a_median_of_one_block_is_the_mean():
+    assert fill(medians_of_means(1, 1, 1), 0, [0.0, 0.0, 6.0], 0.2).estimate(0, 0.2) == 2
+
+
+def test_a_cached_median_is_renewed_when_only_the_block_count_changes():
+    samples = [float(x) for x in range(16)]
+    bank = fill(medians_of_means(1, 1, 1), 0, samples[:14], 0.5)
+    assert bank.estimate(0, 0.5) == median_of_means(samples[:14], 3)
+    bank = fill(bank, 0, samples[14:], 0.5)
+    assert bank.estimate(0, 0.6) == median_of_means(samples, 4)
+
+
+def test_distances_in_a_cube_are_the_largest_difference():
+    others = np.array([[0.25, 1], [1, 0.5]])
+    assert Cube(2).distances_to(np.array([0.25, 0.5]), others).tolist() == [0.5, 0.75]
+
+
+def test_a_space_may_be_one_point():
+    assert ALGORITHMS["adtm"](Problem(horizon=9, distances=[[0]])).select() == 0
 
 
 def test_one_arm_is_enough_and_none_is_not():

@@ -153,10 +153,17 @@ def test_round_1_borrows_the_confidence_of_round_2():
 
 
 def test_a_bound_in_words():
+    assert str(adaptive_bounds.THEOREM_2).startswith("inf over r0")
+    assert " times inf over r0" in str(adaptive_bounds.THEOREM_4)
     assert (
         str(elimination_bounds.AAE_ORDER)
         == "O(the sum over the α smallest gaps of [log(horizon)/gap])"
     )
+
+
+@pytest.mark.parametrize("stated", ["UCB1", "UCB_N", "UCB_NE"])
+def test_a_bound_from_hoeffdings_inequality_asks_for_unit_rewards(stated):
+    assert getattr(baselines_bounds, stated).unit_rewards
 
 
 def test_a_wide_gap_still_costs_the_sharp_median_its_blocks():
@@ -179,8 +186,9 @@ def test_a_sharp_variant_follows_its_formulas_and_not_the_printed_ones(name):
     assert history.choices.tolist() != compiled_choices(name, instance, 0)
 
 
-def test_robust_ucb_with_any_estimator_against_a_transcription():
-    mom, rewards = ESTIMATORS["mom"], np.random.default_rng(0).normal([[0], [3]], size=(2, 900))
+@pytest.mark.parametrize("gap", [0.3, 3])
+def test_robust_ucb_with_any_estimator_against_a_transcription(gap):
+    mom, rewards = ESTIMATORS["mom"], np.random.default_rng(0).normal([[0], [gap]], size=(2, 900))
     policy = RobustUcb(mom.batch, mom.radius, Problem(n_arms=2, horizon=900))
     grid, counts = [1], [0, 0]
     while grid[-1] < 900:
