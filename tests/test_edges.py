@@ -197,7 +197,7 @@ def test_an_unknown_name_with_no_near_one_lists_the_first_twenty():
 
 class Fixed:
     def __init__(self, arm):
-        self.arm, self.lots = arm, (random.random(), np.random.random())  # noqa: NPY002
+        self.arm = arm
 
     def select(self):
         return self.arm
@@ -209,21 +209,34 @@ class Fixed:
         self.seen = arm, reward
 
 
-def test_a_users_policy_is_seeded_and_must_choose_an_arm():
-    made = []
+def wrapped(factory):
+    return as_algorithm(factory, "mine", None)(Problem(horizon=9, n_arms=2, seed=2**32 + 7))
 
-    def learner(arm):
-        algorithm = as_algorithm(lambda _: made.append(Fixed(arm)) or made[-1], "mine", None)
-        return algorithm(Problem(horizon=9, n_arms=2, seed=2**32 + 7))
 
-    assert [learner(arm).select() for arm in (0, 1)] == [0, 1]
-    assert made[0].lots == (random.Random(2**32 + 7).random(), np.random.RandomState(7).random())
-    policy = learner(0)
+def test_a_users_policy_is_made_with_seeded_generators():
+    lots = []
+    wrapped(lambda _: lots.extend((random.random(), np.random.random())))  # noqa: NPY002
+    assert lots == [random.Random(2**32 + 7).random(), np.random.RandomState(7).random()]
+
+
+def test_a_users_policy_is_given_its_observations():
+    mine = Fixed(0)
+    policy = wrapped(lambda _: mine)
     policy.observe_neighbor(1, 0.25)
     policy.observe(0, 0.5)
-    assert (made[-1].overheard, made[-1].seen) == ((1, 0.25), (0, 0.5))
+    assert (mine.overheard, mine.seen) == ((1, 0.25), (0, 0.5))
+
+
+def test_a_users_exception_is_named():
     with pytest.raises(InputError, match="mine raised ZeroDivisionError: division by zero"):
-        as_algorithm(lambda _: 1 / 0, "mine", None)(Problem(horizon=9, n_arms=2))
+        wrapped(lambda _: 1 / 0)
+
+
+def test_a_users_policy_must_choose_an_arm():
+    def choice(arm):
+        return wrapped(lambda _: Fixed(arm)).select()
+
+    assert [choice(0), choice(1)] == [0, 1]
     for arm in (-1, 2, 0.0):
         with pytest.raises(InputError, match=rf"mine chose {arm}, which is not in 0\.\.1$"):
-            learner(arm).select()
+            choice(arm)

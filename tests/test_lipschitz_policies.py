@@ -32,8 +32,8 @@ FINITE = LipschitzInstance(
 NAMES = ["sdtm", "adtm", "admm", "admm-streaming", "zooming"]
 
 
-def recorded(name, instance):
-    return Run(ALGORITHMS[name], instance, 3, record=True)()
+def recorded(name, instance, **parameters):
+    return Run(ALGORITHMS[name], instance, 3, Variant(**parameters), record=True)()
 
 
 def reward_of(instance):
@@ -84,10 +84,9 @@ def test_a_multiplier_and_a_tiny_moment_follow_the_formulas(name):
     """The moment is below the floors of equations 11 and 13."""
     faint = StudentT(df=2.2, scale=0.003)
     instance = LINE.changed(mean=((0, -0.02), (0.3, 0.03), (1, 0)), noise=faint, horizon=2500)
-    algorithm, variant = ALGORITHMS[name], Variant(multiplier=0.6)
-    history = Run(algorithm, instance, 3, variant, record=True)().history
-    told = instance.told(algorithm.moment, 3)
-    assert RULES[name](history, told, variant).breach is None
+    history = recorded(name, instance, multiplier=0.6).history
+    told = instance.told(ALGORITHMS[name].moment, 3)
+    assert RULES[name](history, told, Variant(multiplier=0.6)).breach is None
     assert RULES[name](history, told, Variant()).breach
 
 
