@@ -1,11 +1,13 @@
 import json
 import math
 
+import mpmath
+import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from banditcheck.verify import Finite, sharpen
+from banditcheck.verify import Finite, intervals, sharpen
 from banditcheck.verify.certificates import finding
 from banditcheck.verify.certificates.checking import holds
 from banditcheck.verify.checks.certified import OF_MEDIAN, OF_TRUNCATED
@@ -110,3 +112,30 @@ def test_sharpen_keeps_both_ends_of_its_bracket(cli, tmp_path):
 def test_what_cannot_be_sharpened(claim, values, message):
     with pytest.raises(ValueError, match=message):
         sharpen(claim, epsilon=1, delta=0.01, **values)
+
+
+def test_a_certificate_for_a_weaker_confidence_is_refused(cli, write):
+    weak = {"constant": 0.6, "epsilon": 1, "power": 0.002, "estimator": "mom-at"}
+    stored = {"format": 1, "certificate": weak | {"delta": 0.1, "n": 20, "chance": 0.7}}
+    done = cli("replay", write("weak.json", json.dumps(stored)))
+    assert done.exit_code == 2
+    assert "δ^0.002" in done.stderr
+
+
+def test_a_replayed_certificate_states_its_estimator_power_and_range(cli, write):
+    stored = {"format": 1, "certificate": finding.truncated(0.5, 64, 2).model_dump()}
+    done = cli("replay", write("proof.json", json.dumps(stored)))
+    assert done.exit_code == 0
+    for words in ("the truncated mean", "δ^2", "ε ≤ 0.5", "n ≥ 64"):
+        assert words in done.stdout
+
+
+def test_widened_functions_hold_the_true_value():
+    # Just beside a float, mpmath's guard digits cannot tell which way to round.
+    points = [*(2.0**-k for k in range(20, 70)), *np.random.default_rng(0).uniform(0.1, 3, 300)]
+    for x in points:
+        found = (intervals.exp(x), intervals.log(1 + x), intervals.power(1 + x, 0.5))
+        with mpmath.workdps(80):
+            exact = (mpmath.exp(x), mpmath.log(1 + x), mpmath.sqrt(1 + x))
+            for interval, value in zip(found, exact, strict=True):
+                assert mpmath.mpf(interval.a) <= value <= mpmath.mpf(interval.b)

@@ -1,8 +1,9 @@
 """What a certificate claims, and the numbers that make its proof."""
 
-from typing import Annotated, Literal
+from abc import abstractmethod
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from ..instances.model import Model
 
@@ -11,6 +12,33 @@ class _Certificate(Model):
     constant: PositiveFloat  # In place of the printed one.
     epsilon: float = Field(gt=0, le=1)
     power: PositiveFloat = 1.0  # Each side fails with probability at most δ to this power.
+    subject: ClassVar[str]
+
+    @model_validator(mode="after")
+    def _require_the_stated_confidence(self) -> Self:
+        if self.power < 1:
+            raise ValueError(
+                f"its power is below 1, so at best it proves a failure probability of "
+                f"{self._failure}, and not δ; that is no proof of the constant {self.constant:g}"
+            )
+        return self
+
+    @property
+    @abstractmethod
+    def scope(self) -> str:
+        """The values of ε, δ and n that it covers."""
+
+    @property
+    def statement(self) -> str:
+        """All that it proves, if it holds."""
+        return (
+            f"With the constant {self.constant:g}, {self.subject} passes its radius with "
+            f"probability at most {self._failure} a side, for every law, {self.scope}."
+        )
+
+    @property
+    def _failure(self) -> str:
+        return "δ" if self.power == 1 else f"δ^{self.power:g}"
 
     @property
     def _epsilons(self) -> str:
@@ -18,6 +46,7 @@ class _Certificate(Model):
 
 
 class Truncated(_Certificate):
+    subject = "the truncated mean"
     estimator: Literal["tem"] = "tem"
     least_n: int = Field(default=1, ge=1)
     tilt: float = Field(gt=0, le=50)  # Chernoff's λ, times the last threshold.
@@ -30,6 +59,7 @@ class Truncated(_Certificate):
 
 
 class MedianAnywhere(_Certificate):
+    subject = "the median of means"
     estimator: Literal["mom"] = "mom"
     chance: float = Field(gt=0, lt=0.5)  # That one block's mean is beyond the radius.
 
@@ -39,6 +69,7 @@ class MedianAnywhere(_Certificate):
 
 
 class MedianAt(_Certificate):
+    subject = "the median of means"
     estimator: Literal["mom-at"] = "mom-at"
     delta: float = Field(gt=0, lt=1)
     n: int = Field(ge=1)

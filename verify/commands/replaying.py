@@ -36,8 +36,10 @@ def replay(witness: PathLike, target: object = None) -> Replay:
     stored = read_witness(Path(witness))
     if not isinstance(stored, Witness):
         proof = stored.certificate
-        summary = f"It claims the constant {proof.constant:g}, for {proof.scope}."
-        return Replay("the certificate", holds(proof), summary)
+        if holds(proof):
+            return Replay("the certificate", True, proof.statement)
+        failed = "Its check fails, which shows nothing either way. It claims:"
+        return Replay("the certificate", False, f"{failed} {proof.statement}")
     if stored.claim == "audit.log" and stored.problem:
         excerpt = Excerpt.parse(stored.case)
         finding = judge_runs({"": excerpt.run()}, stored.problem, excerpt.name, excerpt.parameters)
