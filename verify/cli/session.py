@@ -1,6 +1,7 @@
 """What surrounds every command: errors, warnings, progress and the exit status."""
 
 import gc
+import logging
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -21,7 +22,7 @@ def plain_errors() -> Iterator[None]:
     from ...estimators.errors import InputError
 
     gc.set_threshold(200_000)  # Collecting while sympy and scipy load takes a third of the time.
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _telling_what_was_read():
         warnings.showwarning = lambda message, *_, **__: typer.echo(f"Warning: {message}", err=True)
         try:
             yield
@@ -30,6 +31,20 @@ def plain_errors() -> Iterator[None]:
             raise typer.Exit(BAD_INPUT) from None
         finally:
             gc.freeze()  # Or the interpreter would collect it all again as it exits.
+
+
+@contextmanager
+def _telling_what_was_read() -> Iterator[None]:
+    """Shows what the file readers log, on stderr so that `--json` stays clean."""
+    logger, handler = logging.getLogger("banditcheck.files"), logging.StreamHandler(sys.stderr)
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 @contextmanager
