@@ -60,6 +60,8 @@ class Finding:
     evidence: Mapping[str, Any] = field(default_factory=dict)
     figures: Sequence[Figure] = field(default=(), repr=False)
     test: str | None = field(default=None, repr=False)  # A test file that fails on the case.
+    warnings: tuple[str, ...] = ()  # Sentences on what is suspect, though the status stands.
+    is_algebra: bool = False  # It compares two formulas, and proves no theorem.
 
     @property
     def standing(self) -> Status:
@@ -127,6 +129,11 @@ class Verdict:
     @property
     def figures(self) -> list[Figure]:
         return [figure for finding in self.findings.values() for figure in finding.figures]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        found = (text for finding in self.findings.values() for text in finding.warnings)
+        return tuple(dict.fromkeys(found))
 
     @property
     def decisive(self) -> str:
