@@ -7,11 +7,13 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from ..estimators.arguments import checked, checked_fields
 from ..estimators.errors import InputError
 from ..estimators.ranges import require_in_range
 from .metric import require_metric
 
 
+@checked_fields
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     """The arms, the feedback graph and the moment bound; never the rewards' laws.
@@ -33,7 +35,9 @@ class Problem:
 
     def __post_init__(self) -> None:
         require_in_range(horizon=self.horizon, epsilon=self.epsilon, v=self.v, delta=self.delta)
-        object.__setattr__(self, "horizon", int(self.horizon))
+        require_in_range(dim=self.dim)
+        if len({len(row) for row in self.distances}) > 1:
+            raise InputError("the distances must be a square matrix, but its rows differ in length")
         if len(self.distances):
             require_metric(np.asarray(self.distances, np.float64))
         if not self.neighbors:
@@ -55,6 +59,7 @@ class Problem:
         return np.random.default_rng(np.random.SeedSequence(self.seed % 2**64, spawn_key=(0,)))
 
     @classmethod
+    @checked
     def from_graph(cls, graph: nx.Graph, **settings: Any) -> "Problem":
         """A problem with one arm for each node of a networkx graph; see `edges_of`."""
         neighbors = neighborhoods(len(graph), edges_of(graph))
@@ -65,6 +70,7 @@ def without_edges(problem: Problem) -> Problem:
     return replace(problem, neighbors=())
 
 
+@checked
 def edges_of(graph: nx.Graph) -> tuple[tuple[int, int], ...]:
     """The edges between arms. Nodes 0..K-1 keep their numbers; others count in node order."""
     if graph.is_directed():

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..estimators.errors import InputError
 from ..estimators.kernel import interpreted
+from ..estimators.ranges import require_finite
 from .compiled_steps import CompiledSteps
 from .learner import Learner, PointLearner, PolicyKernel
 from .lipschitz.space import Space
@@ -44,7 +45,11 @@ class ArmPolicy:
         self._renew()
 
     def _check(self, arm: int, reward: float) -> None:
-        if not 0 <= arm < self._n_arms or arm % 1:
+        try:
+            is_an_arm = 0 <= arm < self._n_arms and arm == math.floor(arm)
+        except (TypeError, ValueError):
+            raise InputError(f"an arm must be a whole number, not {arm!r}") from None
+        if not is_an_arm:
             raise InputError(f"arm {arm} is not in 0..{self._n_arms - 1}")
         _require_finite(arm, reward)
 
@@ -75,9 +80,9 @@ class PointPolicy:
         _require_finite(arm, reward)
         kernel = _ready(self._learner)
         number = kernel.select()
-        if self._learner.points[number].tolist() != np.ravel(arm).tolist():
+        if self._learner.points[number].tolist() != np.array(arm, object).ravel().tolist():
             raise InputError(f"observe was given {arm}, but the arm selected is {self.select()}")
-        kernel.observe(number, reward)
+        kernel.observe(number, float(reward))
 
 
 def _ready(learner: Learner) -> PolicyKernel:
@@ -87,5 +92,5 @@ def _ready(learner: Learner) -> PolicyKernel:
 
 
 def _require_finite(arm: object, reward: float) -> None:
-    if not math.isfinite(reward):
-        raise InputError(f"the reward of arm {arm} must be finite, not {reward}")
+    if not (isinstance(reward, float) and math.isfinite(reward)):  # Most calls format no text.
+        require_finite(f"the reward of arm {arm}", reward)

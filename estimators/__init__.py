@@ -1,6 +1,7 @@
 """Estimators of a heavy-tailed mean, each paired with its stated radius."""
 
 from .catalog import ESTIMATORS
+from .diagnostics import SampleWarning
 from .errors import InputError
 from .formula import Formula
 from .interval import Interval, RunningInterval, confidence_interval, estimate
@@ -11,6 +12,7 @@ __all__ = [
     "InputError",
     "Interval",
     "RunningInterval",
+    "SampleWarning",
     "confidence_interval",
     "estimate",
 ]

@@ -24,6 +24,9 @@ class Estimator:
     # Both take epsilon, v and delta. The first also takes samples, along the last axis.
     batch: Callable[[Floats, float, float, float], Floats] = field(repr=False)
     incremental: Callable[[float, float, float], tuple[Bank, float]] = field(repr=False)
+    # What the estimate depends on, besides the samples' values.
+    uses_order: bool = field(default=True, repr=False)
+    uses_v: bool = field(default=True, repr=False)
 
 
 TEM = Estimator(
@@ -41,6 +44,7 @@ MOM = Estimator(
     median_bounds.RADIUS,
     lambda samples, epsilon, v, delta: median.batch(samples, delta),
     lambda epsilon, v, delta: (median.medians_of_means(1, epsilon, v), 1 / 8 - math.log(delta)),
+    uses_v=False,
 )
 MEAN = Estimator(
     "mean",
@@ -49,9 +53,11 @@ MEAN = Estimator(
     empirical_bounds.RADIUS,
     lambda samples, epsilon, v, delta: empirical.batch(samples),
     lambda epsilon, v, delta: (
-        empirical.plain_means(1, (2 * v / delta) ** (1 / (1 + epsilon)), epsilon / (1 + epsilon)),
+        empirical.exact_mean((2 * v / delta) ** (1 / (1 + epsilon)), epsilon / (1 + epsilon)),
         1.0,
     ),
+    uses_order=False,
+    uses_v=False,
 )
 
 ESTIMATORS = {estimator.name: estimator for estimator in (TEM, MOM, MEAN)}

@@ -1,5 +1,6 @@
 """The plain mean."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,14 @@ import numpy as np
 from .arrays import Floats, Ints
 from .kernel import kernel
 
+_FINEST = 1074  # Every float is a whole multiple of 2^-1074.
+
 
 def batch(samples: Floats) -> Floats:
+    """Along the last axis. One sample set is summed exactly, since outliers may cancel."""
+    if samples.ndim == 1:
+        spare = 2.0 ** len(samples).bit_length() if np.abs(samples).max() > 1e290 else 1.0
+        return np.asarray(math.fsum((samples / spare).data) / len(samples) * spare)
     return np.asarray(samples.mean(axis=-1))
 
 
@@ -39,6 +46,22 @@ class PlainMeans(NamedTuple):
 
     def grown(self) -> "PlainMeans":
         return self
+
+
+class ExactMeans(PlainMeans):
+    """For Python only: totals are integers of any size, so outliers that cancel lose nothing."""
+
+    def add(self, arm: int, sample: float, level: float) -> None:
+        numerator, denominator = sample.as_integer_ratio()
+        self.counts[arm] += 1
+        self.totals[arm] += (numerator << _FINEST) // denominator
+
+    def estimate(self, arm: int, level: float) -> float:
+        return float(self.totals[arm] / (max(int(self.counts[arm]), 1) << _FINEST))
+
+
+def exact_mean(scale: float, power: float) -> PlainMeans:
+    return ExactMeans(np.zeros(1, np.int64), np.zeros(1, object), scale, power)
 
 
 def plain_means(n_arms: int, scale: float, power: float = 0.5) -> PlainMeans:

@@ -1,7 +1,7 @@
 """The one error that bad input raises, and help in wording it."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -22,6 +22,6 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> str:
 
 
 def look_up(kind: str, name: str, table: Mapping[str, T]) -> T:
-    if name not in table:
+    if not isinstance(name, Hashable) or name not in table:
         raise InputError(unknown(kind, name, table))
     return table[name]

@@ -1,16 +1,19 @@
 """Estimates and confidence intervals for users' own samples."""
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import bank
+from .arguments import checked
 from .arrays import Floats
-from .catalog import ESTIMATORS
+from .catalog import ESTIMATORS, Estimator
+from .diagnostics import SampleWarning, ThinnedStream, doubt_of_order, doubt_of_v
 from .errors import InputError, look_up
-from .ranges import require_in_range
+from .ranges import require_finite, require_in_range
 
 
 class Interval(NamedTuple):
@@ -21,30 +24,38 @@ class Interval(NamedTuple):
     high: float
 
 
+@checked
 def estimate(
     samples: ArrayLike, estimator: str = "mom", *, epsilon: float, v: float, delta: float = 0.05
 ) -> float:
     """The estimate as the paper defines it, tuned to miss on one side with probability delta."""
     require_in_range(epsilon=epsilon, v=v, delta=delta)
-    batch = look_up("estimator", estimator, ESTIMATORS).batch
-    return float(batch(_as_samples(samples), epsilon, v, delta))
+    named, values = look_up("estimator", estimator, ESTIMATORS), _as_samples(samples)
+    centre = _centre(named, values, epsilon, v, delta)
+    for doubt in _doubts(named, values, epsilon, v if named.uses_v else None).values():
+        warnings.warn(doubt, SampleWarning, stacklevel=3)
+    return centre
 
 
+@checked
 def confidence_interval(
     samples: ArrayLike, estimator: str = "mom", *, epsilon: float, v: float, delta: float = 0.05
 ) -> Interval:
     """An estimate with its two-sided interval, which spends delta/2 on each side.
 
     The samples must be independent and alike, in an order unrelated to their values. `v` bounds
-    E|X|^(1+epsilon) for "tem", and E|X-μ|^(1+epsilon) for "mom" and "mean".
+    E|X|^(1+epsilon) for "tem", and E|X-μ|^(1+epsilon) for "mom" and "mean". Samples that plainly
+    break either assumption give a SampleWarning. Masked samples are left out.
 
     >>> confidence_interval([1.0, 3.0] * 50, "mean", epsilon=1, v=1, delta=0.04)
     Interval(estimate=2.0, low=1.0, high=3.0)
     """
-    require_in_range(delta=delta)
-    values = _as_samples(samples)
-    centre = estimate(values, estimator, epsilon=epsilon, v=v, delta=delta / 2)
-    radius = ESTIMATORS[estimator].radius(epsilon=epsilon, v=v, delta=delta / 2, n=len(values))
+    require_in_range(epsilon=epsilon, v=v, delta=delta)
+    named, values = look_up("estimator", estimator, ESTIMATORS), _as_samples(samples)
+    centre = _centre(named, values, epsilon, v, delta / 2)
+    radius = named.radius(epsilon=epsilon, v=v, delta=delta / 2, n=len(values))
+    for doubt in _doubts(named, values, epsilon, v).values():
+        warnings.warn(doubt, SampleWarning, stacklevel=3)
     return Interval(centre, centre - radius, centre + radius)
 
 
@@ -54,16 +65,22 @@ class RunningInterval:
     Each interval holds for a sample size fixed in advance, not at all sizes at once.
     """
 
+    @checked
     def __init__(
         self, estimator: str = "mom", *, epsilon: float, v: float, delta: float = 0.05
     ) -> None:
         require_in_range(epsilon=epsilon, v=v, delta=delta)
-        start = look_up("estimator", estimator, ESTIMATORS).incremental
-        self._bank, self._level = start(epsilon, v, delta / 2)
+        self._estimator = look_up("estimator", estimator, ESTIMATORS)
+        self._bank, self._level = self._estimator.incremental(epsilon, v, delta / 2)
+        self._epsilon, self._v, self._stream = epsilon, v, ThinnedStream()
+        self._warned_of: set[str] = set()
 
     def add(self, sample: float) -> None:
-        if not math.isfinite(sample):
-            raise InputError(f"a sample must be finite, not {sample}")
+        """A masked sample is left out."""
+        if sample is np.ma.masked:  # type: ignore[comparison-overlap]
+            return
+        require_finite("a sample", sample)
+        self._stream.add(float(sample))
         self._bank.add(0, float(sample), self._level)
         if self._bank.is_full():
             self._bank = self._bank.grown()
@@ -73,14 +90,48 @@ class RunningInterval:
         radius = bank.radius(self._bank, 0, self._level)
         if math.isinf(radius):
             return Interval(math.nan, -math.inf, math.inf)
-        centre = self._bank.estimate(0, self._level)
+        if (seen := self._stream.look()) is not None:
+            for topic, doubt in _doubts(self._estimator, seen, self._epsilon, self._v).items():
+                if topic not in self._warned_of:
+                    self._warned_of.add(topic)
+                    warnings.warn(doubt, SampleWarning, stacklevel=2)
+        with np.errstate(over="ignore", invalid="ignore"):
+            centre = _unless_overflowed(self._bank.estimate(0, self._level))
         return Interval(centre, centre - radius, centre + radius)
 
 
+def _centre(estimator: Estimator, samples: Floats, epsilon: float, v: float, delta: float) -> float:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return _unless_overflowed(float(estimator.batch(samples, epsilon, float(v), delta)))
+
+
+def _unless_overflowed(centre: float) -> float:
+    if not math.isfinite(centre):
+        raise InputError("the sum of the samples overflows; give them in a larger unit")
+    return centre
+
+
+def _doubts(
+    estimator: Estimator, samples: Floats, epsilon: float, v: float | None
+) -> dict[str, str]:
+    """The warnings that are due, by topic."""
+    found = {
+        "order": doubt_of_order(samples) if estimator.uses_order else None,
+        "v": None if v is None else doubt_of_v(samples, estimator.moment, epsilon, v),
+    }
+    return {topic: doubt for topic, doubt in found.items() if doubt}
+
+
 def _as_samples(samples: ArrayLike) -> Floats:
+    """Without those that are masked."""
     try:
-        values = np.asarray(samples, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+        given = np.asarray(samples)
+        if given.dtype.kind in "cmM":  # numpy would drop an imaginary part, or a unit of time.
+            raise TypeError(f"these are {given.dtype}")
+        hidden = np.broadcast_to(np.ma.getmask(samples), given.shape)
+        values = np.zeros(given.shape)
+        values[~hidden] = given[~hidden]
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the samples must be numbers: {error}") from None
     if values.ndim != 1 or values.size == 0:
         raise InputError(
@@ -88,4 +139,6 @@ def _as_samples(samples: ArrayLike) -> Floats:
         )
     if (bad := np.flatnonzero(~np.isfinite(values))).size:
         raise InputError(f"sample {bad[0]} is {values[bad[0]]}; every sample must be finite")
-    return values
+    if hidden.all():
+        raise InputError("every sample is masked")
+    return values[~hidden]

@@ -10,6 +10,10 @@ from .errors import InputError
 from .kernel import jitable, kernel
 from .ledger import Ledger, empty_ledger
 
+# A running total starts anew once its rounding error is this many times the next sample. So each
+# sample enters its block's sum with a relative error below 2^16 · 2^-53, which is 1e-11.
+_SWAMPED = 2.0**16
+
 
 def batch(samples: Floats, delta: float) -> Floats:
     """Gou et al. (2023), equation 22, along the last axis."""
@@ -33,6 +37,7 @@ class MediansOfMeans(NamedTuple):
     counts: Ints
     # Running totals, each with its rounding error, so that an outlier spoils only its own block.
     totals: Ledger
+    restarts: Ledger  # The counts after which the total began again from 0, having been swamped.
     medians: Floats
     layouts: Ints  # The block count and size behind each cached median.
     scale: float
@@ -41,7 +46,10 @@ class MediansOfMeans(NamedTuple):
 
     def add(self, arm: int, sample: float, level: float) -> None:
         last = self.totals.starts[arm] + self.counts[arm]
-        before, error = self.totals.pairs[last, 0], self.totals.pairs[last, 1]
+        before, error = float(self.totals.pairs[last, 0]), float(self.totals.pairs[last, 1])
+        if 0 < _SWAMPED * abs(sample) < abs(error) or math.isinf(before + sample):
+            self.restarts.push(arm, float(self.counts[arm]), 0.0)
+            before, error = 0.0, 0.0
         total = before + sample
         absorbed = total - before
         self.totals.push(arm, total, error + ((before - (total - absorbed)) + (sample - absorbed)))
@@ -67,12 +75,19 @@ class MediansOfMeans(NamedTuple):
         return float(self.medians[arm])
 
     def median_of(self, arm: int, blocks: int, size: int) -> float:
-        pairs = self.totals.pairs
+        pairs, start = self.totals.pairs, self.totals.starts[arm]
+        restart = self.restarts.starts[arm]
+        no_more = restart + self.restarts.lengths[arm]
         sums = np.empty(blocks)
         for block in range(blocks):
-            first = self.totals.starts[arm] + block * size
+            first = start + block * size
             last = first + size
-            sums[block] = (pairs[last, 0] - pairs[first, 0]) + (pairs[last, 1] - pairs[first, 1])
+            found, total, error = 0.0, pairs[first, 0], pairs[first, 1]
+            while restart < no_more and start + self.restarts.pairs[restart, 0] < last:
+                row = start + int(self.restarts.pairs[restart, 0])
+                found += (pairs[row, 0] - total) + (pairs[row, 1] - error)
+                total, error, restart = 0.0, 0.0, restart + 1
+            sums[block] = found + ((pairs[last, 0] - total) + (pairs[last, 1] - error))
         return median_in_place(sums) / size
 
     def is_ready(self, arm: int, level: float) -> bool:
@@ -82,10 +97,10 @@ class MediansOfMeans(NamedTuple):
         return self.blocks(arm, level) == self.blocks(arm, later)
 
     def is_full(self) -> bool:
-        return bool(self.totals.full[0])
+        return bool(self.totals.full[0] or self.restarts.full[0])
 
     def grown(self) -> "MediansOfMeans":
-        return self._replace(totals=self.totals.grown())
+        return self._replace(totals=self.totals.grown(), restarts=self.restarts.grown())
 
 
 @jitable
@@ -131,6 +146,7 @@ def medians_of_means(
     return MediansOfMeans(
         counts=np.zeros(n_arms, np.int64),
         totals=totals,
+        restarts=empty_ledger(n_arms),
         medians=np.zeros(n_arms),
         layouts=np.zeros((n_arms, 2), np.int64),
         scale=multiplier * radius_scale(epsilon, v, level_factor),

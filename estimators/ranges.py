@@ -1,5 +1,7 @@
 """The values that each named quantity may take."""
 
+import math
+import reprlib
 from collections.abc import Callable
 
 import numpy as np
@@ -18,10 +20,21 @@ _COUNT: _Range = (
 _RANGES: dict[str, _Range] = {
     "epsilon": ("in (0, 1]", lambda x: (x > 0) & (x <= 1)),
     "delta": ("in (0, 1)", lambda x: (x > 0) & (x < 1)),
+    "time_limit": ("at least 0", lambda x: x >= 0),
     **dict.fromkeys(("multiplier", "optimism", "dim", "shell"), _NOT_NEGATIVE),
     **dict.fromkeys(("v", "gap", "gap_min", "gap_max", "resolution", "reach"), _POSITIVE),
     **dict.fromkeys(("n", "t", "horizon", "n_arms", "neighborhood", "runs", "jobs"), _COUNT),
 }
+
+
+def require_finite(name: str, value: float) -> None:
+    """For one number, in a call that is made too often for `require_in_range`."""
+    try:
+        if math.isfinite(value):
+            return
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must be a number, not {reprlib.repr(value)}") from None
+    raise InputError(f"{name} must be finite, not {value}")
 
 
 def require_in_range(**values: ArrayLike) -> None:

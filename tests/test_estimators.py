@@ -14,6 +14,8 @@ from banditcheck.estimators import (
     estimate,
 )
 
+# Hypothesis draws samples with no regard to v or to their order.
+pytestmark = pytest.mark.filterwarnings("ignore::banditcheck.estimators.SampleWarning")
 names = st.sampled_from(list(ESTIMATORS))
 samples = st.lists(st.floats(-1e3, 1e3), min_size=40, max_size=300)
 tails = st.fixed_dictionaries(

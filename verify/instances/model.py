@@ -1,7 +1,7 @@
 """The base of everything that is read from or written to a file."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -14,6 +14,20 @@ class Model(BaseModel):
     model_config = ConfigDict(
         frozen=True, allow_inf_nan=False, serialize_by_alias=True, defer_build=True
     )
+
+    if not TYPE_CHECKING:  # Type checkers go on deriving each constructor from its fields.
+
+        def __init__(self, /, *unnamed: Any, **data: Any) -> None:
+            title = type(self).__name__
+            if unnamed:
+                raise InputError(f"{title} takes its settings by keyword only")
+            try:
+                super().__init__(**data)
+            except ValidationError as error:
+                raise InputError(f"{title}: {first_fault(error)}") from None
+
+        # As in pydantic's RootModel. Without it, parsing would call this for each nested model.
+        __init__.__pydantic_base_init__ = True
 
     @model_validator(mode="before")
     @classmethod

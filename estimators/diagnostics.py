@@ -1,0 +1,120 @@
+"""Tests of whether samples plainly break what an estimator assumes of them.
+
+Each rests on a bound that holds for every law and every sample size. On independent samples of one
+law that meets v, each fires with probability at most `FALSE_ALARM`, however heavy the tail.
+"""
+
+import math
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .catalog import Moment
+
+FALSE_ALARM = 1e-9
+_QUANTILES = np.array([0, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999])
+_PIECES = 32
+# The first and last piece of each stretch: the two halves, the eighths, and single pieces.
+_STRETCHES = np.array([(a, a + width) for width in (16, 4, 1) for a in range(0, _PIECES, width)])
+_RANKS = 64
+_MOST_WATCHED = 4096
+
+
+class SampleWarning(UserWarning):
+    """The samples plainly break an assumption, so the answer has no guarantee."""
+
+
+def doubt_of_order(samples: Floats) -> str | None:
+    """A sentence, if a random order would hardly ever sort or bunch the values as this one does."""
+    ordered = np.sort(samples)
+    log_chance = min(_log_chance_sorted(samples, ordered), _log_chance_bunched(samples, ordered))
+    if log_chance > math.log(FALSE_ALARM / 2):
+        return None
+    return (
+        "the order of the samples depends on their values, as if they were sorted, grouped or "
+        "drifting, so the result may be far from the mean. If they are independent draws of one "
+        "law, shuffle them"
+    )
+
+
+def doubt_of_v(samples: Floats, moment: Moment, epsilon: float, v: float) -> str | None:
+    """A sentence, if more samples lie far out than Markov's inequality lets any law put there."""
+    n = len(samples)
+    ranks = np.unique((n ** np.linspace(0, 1, _RANKS)).round().astype(np.int64))
+    if moment == "raw":
+        distances = np.sort(np.abs(samples))[n - ranks]
+    else:
+        # Wherever the mean is, the k lowest or the k highest are half their distance from it.
+        halves = np.sort(samples) / 2
+        distances = np.maximum(halves[n - ranks] - halves[ranks - 1], 0)
+    with np.errstate(divide="ignore", over="ignore"):
+        chances = np.exp(math.log(v) - (1 + epsilon) * np.log(distances))
+    log_chances = _log_tail(ranks, n, np.clip(chances, 1e-300, 1))
+    worst = int(np.argmin(log_chances))
+    if log_chances[worst] > math.log(FALSE_ALARM / len(ranks)):
+        return None
+    centre, bounded = ("0", "E|X|") if moment == "raw" else ("the mean", "E|X-μ|")
+    return (
+        f"the samples contradict v = {v:g}, which must bound {bounded}^{1 + epsilon:g}: of {n:,} "
+        f"examined, at least {ranks[worst]:,} lie {distances[worst]:.3g} or more from {centre}. "
+        "The result has no guarantee; raise v"
+    )
+
+
+class ThinnedStream:
+    """Evenly spaced samples of a stream, in bounded memory, for the tests above."""
+
+    def __init__(self) -> None:
+        self._kept: list[float] = []
+        self._count, self._stride, self._next_look = 0, 1, 1
+
+    def add(self, sample: float) -> None:
+        if self._count % self._stride == 0:
+            self._kept.append(sample)
+            if len(self._kept) > _MOST_WATCHED:
+                self._kept, self._stride = self._kept[::2], 2 * self._stride
+        self._count += 1
+
+    def look(self) -> Floats | None:
+        """The samples, if the stream has doubled since the last look. Few looks, few alarms."""
+        if self._count < self._next_look:
+            return None
+        self._next_look = 2 * self._count
+        return np.array(self._kept)
+
+
+def _log_chance_sorted(samples: Floats, ordered: Floats) -> float:
+    """Of the n!/Π(ties!) distinct orders, two are monotone."""
+    if not (np.array_equal(samples, ordered) or np.array_equal(samples[::-1], ordered)):
+        return 0.0
+    ties = np.unique(ordered, return_counts=True)[1]
+    return math.log(2) + sum(map(math.lgamma, ties[ties > 1] + 1)) - math.lgamma(len(samples) + 1)
+
+
+def _log_chance_bunched(samples: Floats, ordered: Floats) -> float:
+    """A union bound on some stretch holding so many, or so few, of the values above a quantile."""
+    n = len(samples)
+    if n < _PIECES:
+        return 0.0
+    edges = np.arange(_PIECES + 1) * n // _PIECES
+    above = np.zeros((len(_QUANTILES), _PIECES + 1), np.int64)
+    for row, level in zip(above, ordered[(_QUANTILES * n).astype(np.int64)], strict=True):
+        row[1:] = np.add.reduceat(samples > level, edges[:-1], dtype=np.int64).cumsum()
+    first, last = _STRETCHES.T
+    counts, sizes = above[:, last] - above[:, first], edges[last] - edges[first]
+    shares = above[:, -1:] / n
+    tails = np.minimum(
+        _log_tail(counts, sizes, shares), _log_tail(sizes - counts, sizes, 1 - shares)
+    )
+    return float(tails.min()) + math.log(2 * tails.size)
+
+
+def _log_tail(hits: Ints, draws: Ints | int, chance: Floats) -> Floats:
+    """Chernoff's bound on log P(at least so many hits).
+
+    It also holds for draws without replacement: Hoeffding (1963), Theorem 4.
+    """
+    share = hits / draws
+    with np.errstate(divide="ignore", invalid="ignore"):
+        of_misses = np.where(share < 1, (1 - share) * np.log((1 - share) / (1 - chance)), 0)
+        return np.where(share > chance, -draws * (share * np.log(share / chance) + of_misses), 0)
