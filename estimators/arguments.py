@@ -24,8 +24,8 @@ _PLAIN: dict[Any, tuple[Any, str]] = {
     float: (int | float, "a number"),  # A whole number keeps all its digits.
     bool: (bool, "True or False"),
     str: (str, "text"),
+    Any: (Any, "values"),
     NoneType: (NoneType, "None"),
-    Mapping: (dict[str, Any], "a dict with names as keys"),
     Callable: (Callable[..., Any], "a function"),
 }
 
@@ -95,6 +95,9 @@ def _reading(hint: Any) -> tuple[Any, str]:
     if kind is Sequence:
         schema, wording = _reading(get_args(hint)[0])
         return list[schema], f"a list, each item {wording}"  # type: ignore[valid-type]
+    if kind is Mapping:
+        schema, wording = _reading(get_args(hint)[1])
+        return dict[str, schema], f"a dict from names to {wording}"  # type: ignore[valid-type]
     if kind in _PLAIN:
         return _PLAIN[kind]
     article = "an" if kind.__name__[0] in "AEIOU" else "a"

@@ -37,10 +37,19 @@ def test_the_command_repeats_the_result(cli):
     assert cli(*words, "--json").stdout == as_json(report.to_json())
 
 
+def with_keys_of(old, new):
+    """Without the keys that were added since."""
+    if isinstance(old, dict):
+        return {key: with_keys_of(old[key], new[key]) for key in old}
+    if isinstance(old, list):
+        return [with_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def test_a_report_of_format_1_opens_whole():
     stored = json.loads((STORED / "results.json").read_text("utf-8"))
     opened = json.loads(as_json(load_report(STORED / "results.json").to_json()))
-    assert opened | {"version": ""} == stored | {"version": ""}
+    assert with_keys_of(stored, opened) | {"version": ""} == stored | {"version": ""}
 
 
 @pytest.mark.parametrize("name", ["witness", "audit-witness", "certificate"])

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from html import escape
-from typing import Any
+from typing import Any, Literal
 
 from .figure import Figure
 
 FORMAT = 1
+ErrorKind = Literal["input", "internal"]  # An InputError, or any other exception.
 
 
 class Status(StrEnum):
@@ -62,6 +63,7 @@ class Finding:
     test: str | None = field(default=None, repr=False)  # A test file that fails on the case.
     warnings: tuple[str, ...] = ()  # Sentences on what is suspect, though the status stands.
     is_algebra: bool = False  # It compares two formulas, and proves no theorem.
+    error: ErrorKind | None = None  # What stopped the check. The summary has the cause.
 
     @property
     def standing(self) -> Status:
@@ -83,7 +85,7 @@ class About:
     assumptions: str = ""
     cannot_show: str = ""
     command: str = ""  # It repeats the check.
-    source: str | None = None  # The file of a user's claim.
+    source: str | None = None  # The file of a user's claim; empty if it was made in no file.
 
 
 @dataclass(frozen=True, repr=False)
@@ -103,9 +105,34 @@ class Verdict:
 
     @property
     def as_expected(self) -> bool:
+        if self.errors:
+            return False
         if self.on_problem and self.status != Status.REFUTED:
             return True
         return self.status in (self.expected, Status.SKIPPED)
+
+    @property
+    def errors(self) -> list[Finding]:
+        """The findings of the checks that an exception stopped."""
+        return [finding for finding in self.findings.values() if finding.error]
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether any check was inconclusive, even if another sets the status."""
+        return any(finding.standing == Status.INCONCLUSIVE for finding in self.findings.values())
+
+    @property
+    def is_algebra(self) -> bool:
+        """Whether it is proved, but only as a relation between formulas."""
+        proofs = [each for each in self.findings.values() if each.standing == Status.PROVED]
+        return self.status == Status.PROVED and all(each.is_algebra for each in proofs)
+
+    @property
+    def strictly_as_expected(self) -> bool:
+        """Whether every check that applies reached its expected verdict, with no warning."""
+        found = {finding.standing for finding in self.findings.values()}
+        is_idle = Status.VACUOUS in found and self.expected not in (Status.VACUOUS, self.status)
+        return self.as_expected and not (self.warnings or self.is_undecided or is_idle)
 
     @property
     def tightness(self) -> float | None:
@@ -151,6 +178,10 @@ class Verdict:
         return f"{finding.summary} But a control survived: {survivors or 'there is none'}."
 
     @property
+    def remarks(self) -> str:
+        return " ".join([self.summary, *(f"Warning: {text}" for text in self.warnings)])
+
+    @property
     def label(self) -> str:
         if not self.as_expected:
             return f"{self.status} (!)"
@@ -162,10 +193,10 @@ class Verdict:
         return f"{sum(each.refuted for each in controls)}/{len(controls)}" if controls else ""
 
     def __repr__(self) -> str:
-        return f"{self.id}: {self.status}. {self.summary}"
+        return f"{self.id}: {self.status}. {self.remarks}"
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{escape(self.id)}: {self.label}.</b> {escape(self.summary)}</p>"
+        return f"<p><b>{escape(self.id)}: {self.label}.</b> {escape(self.remarks)}</p>"
 
 
 def ratio_text(ratio: float | None) -> str:

@@ -1,5 +1,7 @@
 """What an audit's witness stores, and how it is played again."""
 
+from pathlib import Path
+
 from ...estimators.errors import InputError, look_up
 from ..instances.model import Model
 from ..verdict import Finding, Status
@@ -19,12 +21,14 @@ class Evidence(Model):
     kind: str
     input: Case
 
-    def again(self, check: str, other: object = None) -> Finding:
-        target = self.target
+    def again(self, check: str, target: Target, other: object = None) -> Finding:
+        """`target` is the stored one where it is now; `other` takes its place."""
         if other is not None:
             target = locate(other, **target.model_dump(include={"kind", "python", "init"}))
         elif not (target.source or target.command):
             raise InputError(f"{target.name} was not defined in a file; give it as the target")
+        elif target.source.endswith(".py") and not Path(target.folder, target.source).is_file():
+            raise InputError(f"{target.source} is no longer in {target.folder}; give a --target")
         probe = look_up("check", check, {each.name: each for each in probes_for(self.brief)})
         with Session(target) as session:
             found = probe.attempt(self.input, Budget(session, _SECONDS))

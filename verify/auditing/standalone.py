@@ -8,7 +8,7 @@ import jinja2
 
 from .probe import Fault
 from .target import Target
-from .worker import adapters, loading, playing, programs
+from .worker import adapters, loading, moving, playing, programs
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -16,11 +16,13 @@ TEMPLATES = Path(__file__).with_name("templates")
 def standalone_test(name: str, fault: Fault, target: Target) -> str:
     """Users' text enters only through `repr`, so it stays text."""
     parts = [playing, programs] if target.command else [playing, loading, adapters]
+    parts.append(moving)
     sources = (inspect.getsource(part).partition("import annotations\n")[2] for part in parts)
     template: jinja2.Template = jinja2.Template((TEMPLATES / "test.py.jinja").read_text("utf-8"))
     return template.render(
         name=name.replace("-", "_"),
         target=target,
+        place=pprint.pformat(target.model_dump(include={"folder", "source", "command"}), width=88),
         story=pprint.pformat(f"{fault.seen}. Expected: {fault.expected}.", width=96),
         case=pprint.pformat(fault.case.model_dump(), width=96, compact=True, sort_dicts=False),
         test=fault.test,

@@ -14,6 +14,7 @@ from pydantic import Field, JsonValue, PositiveFloat
 
 from ...estimators.errors import InputError
 from ..instances.model import Model
+from .worker.moving import moved, relocated
 
 Kind = Literal["arms", "graph", "lipschitz", "estimator"]
 _PROGRAM = "cmd:"
@@ -47,6 +48,11 @@ class Target(Model):
         if found is None:
             raise InputError(f"there is no Python at {self.python}")
         return str(Path(found).absolute())
+
+    def after_move(self, written_in: str | None, now_in: Path) -> "Target":
+        """As a witness finds it that was written in one folder, and is now in another."""
+        python = self.python and moved(self.python, written_in, now_in)
+        return self.changed(python=python, **relocated(self.model_dump(), written_in, now_in))
 
 
 def locate(target: object, **settings: Any) -> Target:

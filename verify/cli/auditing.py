@@ -36,6 +36,7 @@ def audit(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     out: options.Out = None,
+    strict: options.Strict = False,
     json: options.Json = False,
 ) -> None:
     """Look for faults in a policy or an estimator. This runs its code, with no sandbox."""
@@ -60,7 +61,7 @@ def audit(
             out=out,
             progress=progress,
         )
-    present(report, json, details=True)
+    present(report, json, details=True, strict=strict)
 
 
 def _literal(text: str) -> Any:
@@ -82,6 +83,7 @@ def audit_log(
     first_arm: Annotated[int | None, Option(help="The number of the first arm: 0 or 1.")] = None,
     seed: Annotated[int, Option(hidden=True)] = 0,  # Nothing here is random.
     out: options.Out = None,
+    strict: options.Strict = False,
     json: options.Json = False,
 ) -> None:
     """Hold each choice of a recorded run against an algorithm."""
@@ -96,7 +98,7 @@ def audit_log(
         first_arm=first_arm,
         out=out,
     )
-    present(report, json, details=True)
+    present(report, json, details=True, strict=strict)
 
 
 @plain_errors()

@@ -23,6 +23,7 @@ def verify(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     out: options.Out = None,
+    strict: options.Strict = False,
     json: options.Json = False,
 ) -> None:
     """Try to break claims, on their own cases or on your problem."""
@@ -39,7 +40,8 @@ def verify(
             out=out,
             progress=progress,
         )
-    present(report, json, details=bool(problem) or len(report.verdicts) <= _DETAILED_UP_TO)
+    details = bool(problem) or len(report.verdicts) <= _DETAILED_UP_TO
+    present(report, json, details=details, strict=strict)
 
 
 @plain_errors()

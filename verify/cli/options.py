@@ -23,4 +23,7 @@ Seed = Annotated[int, Option(help="The same seed gives the same results.")]
 Jobs = Annotated[int | None, Option(help="Worker processes.", show_default="all cores")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="Keep results here; a killed run resumes.")]
+Strict = Annotated[
+    bool, Option("--strict", help="Also exit 1 for an inconclusive or vacuous check, or a warning.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else.")]

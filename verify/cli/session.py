@@ -91,14 +91,22 @@ def print_json(data: Any) -> None:
     sys.stdout.buffer.write(as_json(data).encode())
 
 
-def present(report: "Report", json: bool, details: bool) -> None:
+def present(report: "Report", json: bool, details: bool, strict: bool) -> None:
     from ..report.terminal import show_report
+    from ..verdict import printable
 
     if json:
         print_json(report.to_json())
     else:
         show_report(report, details)
-    finish(report.ok, report.interrupted)
+    errors = [(verdict.id, finding) for verdict in report for finding in verdict.errors]
+    for line in dict.fromkeys(f"Error: {claim}: {finding.summary}" for claim, finding in errors):
+        typer.echo(printable(line), err=True)
+    if not report.interrupted and any(finding.error == "input" for _, finding in errors):
+        raise typer.Exit(BAD_INPUT)
+    if strict and report.ok and not report.strictly_ok:
+        typer.echo("--strict fails: a check reached no verdict, or gave a warning.", err=True)
+    finish(report.strictly_ok if strict else report.ok, report.interrupted)
 
 
 def finish(ok: bool = True, interrupted: bool = False) -> None:

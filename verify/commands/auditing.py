@@ -20,16 +20,18 @@ from ..checks.rules.catalog import RULES
 from ..checks.rules.index import IndexRule
 from ..engine import Engine, Progress
 from ..files.logs import LogReader
-from ..files.text import PathLike, make_folder
+from ..files.text import PathLike
 from ..instances.kinds import AnyInstance
 from ..instances.lipschitz import LipschitzInstance
-from ..report.folder import save_report
+from ..report.folder import report_folder, save_report
 from ..report.results import Report
 from ..verdict import About, Status, Verdict
+from .command import command
 from .problem import ProblemSource, as_instance
 from .verifying import effort_named
 
 
+@command
 def audit(
     target: object,
     *,
@@ -55,14 +57,15 @@ def audit(
     level, engine = effort_named(effort), Engine(jobs)
     found = _locate(target, kind, init, python).changed(timeout=timeout, memory=memory)
     brief = _brief(found, algorithm, parameters, declares)
-    folder = None if out is None else make_folder(out)
+    checks = {f"audit.{probe.name}": [probe.name] for probe in probes_for(brief)}
+    folder = None if out is None else report_folder(out, checks)
     options = {"kind": kind, "as": algorithm, "python": python, "seed": seed, "effort": effort}
     pairs = {
         "param": parameters,
         "declare": declares,
         "init": {k: repr(x) for k, x in found.init.items()},
     }
-    command = _command(
+    repeat = _command(
         "audit", found.spelling, options | {"timeout": timeout, "memory": memory}, pairs
     )
     about = {
@@ -70,7 +73,7 @@ def audit(
             f"{found}: {probe.name}",
             f"It passes if: {probe.promise[0].lower()}{probe.promise[1:]}.",
             assumptions="Rewards from {:g} to {:g}.".format(*brief.limits),
-            command=command,
+            command=repeat,
         )
         for probe in probes_for(brief)
     }
@@ -82,6 +85,7 @@ def audit(
     return save_report(report, folder, None, Engine(1)) if folder else report
 
 
+@command
 def planned_checks(target: object, *, kind: str, **options: Any) -> list[str]:
     """The ids of the results that `audit` would give."""
     found = _locate(target, kind, options.get("init"), options.get("python"))
@@ -121,12 +125,14 @@ def _brief(target: Target, *claimed: Any) -> Brief:
     return Brief.parse(settings | {"traits": own | dict(declares or {})})
 
 
+@command
 def adapter_template(kind: str) -> str:
     """The source of an adapter, with a stand-in that passes the audit."""
     source = (TEMPLATES / "adapter.py.jinja").read_text("utf-8")
     return str(jinja2.Template(source).render(kind=_kind(kind)))
 
 
+@command
 def audit_log(
     log: PathLike,
     *,
@@ -142,8 +148,8 @@ def audit_log(
     named.require_fit(isinstance(instance, LipschitzInstance))
     instance.told(named.moment)
     listens = named.kind == "graph" and named.variant(**parameters or {}).side_observations
-    folder = None if out is None else make_folder(out)
     runs = LogReader(Path(log), instance, columns or {}, first_arm, listens).read()
+    folder = None if out is None else report_folder(out, {"audit.log": ["log"]})
     longest = max(len(run.history.choices) for run in runs.values())
     knows_horizon = algorithm in RULES and not isinstance(RULES[algorithm], IndexRule)
     if knows_horizon and longest > instance.horizon:

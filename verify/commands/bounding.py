@@ -6,6 +6,7 @@ from typing import Any
 from ...algorithms.statements import NetBound, RegretBound
 from ...estimators.errors import InputError, unknown
 from ...estimators.formula import Formula
+from ...estimators.ranges import require_in_range
 from ..claim import Claim
 from ..instances.bounds import bound_value
 from ..instances.kinds import AnyInstance
@@ -14,6 +15,7 @@ from ..instances.lipschitz import LipschitzInstance
 from ..instances.value import informative_from
 from ..verdict import FORMAT
 from .catalog import claim_named
+from .command import command
 from .problem import ProblemSource, as_instance
 
 _OF_PROBLEM = ("epsilon", "v", "delta", "horizon")
@@ -81,6 +83,7 @@ class Bound:
         return {"format": FORMAT, **vars(self)}
 
 
+@command
 def bound(
     claim: str | Claim,
     problem: ProblemSource | None = None,
@@ -92,6 +95,7 @@ def bound(
 
     A regret bound needs a problem. Its search for the best cover stops after `time_limit` seconds.
     """
+    require_in_range(time_limit=time_limit)
     claim = claim_named(claim)
     formula = claim.formula
     if formula is None:

@@ -1,6 +1,6 @@
 """Finds claims by name, and explains them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,11 +11,13 @@ from ..claim import Claim
 from ..files.claims import read_claims
 from ..papers import each_claim
 from ..verdict import FORMAT
+from .command import command
 
 
+@command
 def claims(*patterns: str) -> list[Claim]:
     """The claims that these ids, globs, `file.py` or `file.py:name` select; by default, all."""
-    chosen: dict[str, Claim] = {}
+    chosen: list[Claim] = []
     for pattern in patterns or ("*",):
         file, suffix, rest = pattern.rpartition(".py")
         if suffix and rest[:1] in ("", ":"):
@@ -24,11 +26,39 @@ def claims(*patterns: str) -> list[Claim]:
             known = {pattern: named}
         else:
             known = {claim.id: claim for claim in each_claim()}
-        found = {name: claim for name, claim in known.items() if fnmatchcase(name, pattern)}
+        found = [c for name, c in known.items() if name == pattern or fnmatchcase(name, pattern)]
         if not found:
             raise InputError(_no_such(pattern, known))
-        chosen |= found
+        chosen += found
+    return distinct(chosen)
+
+
+def distinct(named: Iterable[Claim]) -> list[Claim]:
+    """Each claim once. Results are kept by id, so two different claims with one id are refused."""
+    chosen: dict[str, Claim] = {}
+    for claim in named:
+        first = chosen.setdefault(claim.id, claim)
+        if not _is_same(first, claim):
+            raise InputError(
+                f"two claims are called {claim.id!r}: {_origin(first)}, and {_origin(claim)}; "
+                "give each its own name="
+            )
     return list(chosen.values())
+
+
+def is_ours(claim: Claim) -> bool:
+    return any(claim is ours for ours in each_claim())
+
+
+def _is_same(one: Claim, other: Claim) -> bool:
+    """Each reading of a file makes its checks anew, so those are compared by their file."""
+    same_code = one.checks is other.checks or bool(one.source and one.source == other.source)
+    stated = [(claim.statement, claim.formula, claim.expected) for claim in (one, other)]
+    return same_code and stated[0] == stated[1]
+
+
+def _origin(claim: Claim) -> str:
+    return "one of ours" if is_ours(claim) else f"one from {claim.source or 'this program'}"
 
 
 def _no_such(pattern: str, known: Collection[str]) -> str:
@@ -82,6 +112,7 @@ class Explanation:
         return "\n\n".join([f"### {self.claim.id}: {self.claim.title}", *body])
 
 
+@command
 def explain(claim: str | Claim) -> Explanation:
     """The statement, its assumptions, how it is checked, and what that cannot show."""
     return Explanation(claim_named(claim))

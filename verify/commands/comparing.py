@@ -10,11 +10,13 @@ import numpy as np
 from ...algorithms import ALGORITHMS
 from ...algorithms.statements import RegretBound
 from ...estimators.errors import InputError
+from ...estimators.ranges import require_in_range
 from ..checks.regret import affordable_horizon
 from ..claim import Claim, Effort
 from ..engine import Engine, Progress
 from ..figure import Drawing, Figure, Series
-from ..files.text import PathLike, as_json, make_folder, write_text
+from ..files.output import OutputFolder, image_names
+from ..files.text import PathLike, as_json, write_text
 from ..instances import invariants
 from ..instances.bandit import AssumptionError
 from ..instances.bounds import bound_value
@@ -27,6 +29,7 @@ from ..simulation import Run
 from ..simulation.runs import Runs, require_runs
 from ..stats import derive_seed
 from ..verdict import FORMAT, Status
+from .command import command
 from .problem import ProblemSource, as_instance
 from .verifying import effort_named
 
@@ -64,6 +67,7 @@ class Comparison:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
+            "numpy": np.__version__,
             "seed": self.seed,
             "horizon": self.horizon,
             "uniform_regret": self.uniform_regret,
@@ -77,6 +81,7 @@ class Comparison:
         }
 
 
+@command
 def compare(
     problem: ProblemSource,
     *,
@@ -94,6 +99,7 @@ def compare(
     Each search of the graph stops after `time_limit` seconds.
     """
     require_runs(runs)
+    require_in_range(time_limit=time_limit)
     instance, level, engine = (
         as_instance(problem),
         effort_named(effort),
@@ -101,7 +107,8 @@ def compare(
     )
     if not isinstance(instance, Instance):
         raise InputError("compare needs a problem with arms; for this one, try verify or simulate")
-    folder = None if out is None else make_folder(out)
+    names = ["results.json", *image_names("bounds", "regret", "graph")]
+    folder = None if out is None else OutputFolder(out, names)
     rows, values = _bounds(instance, time_limit)
     measured = _measure(instance, runs, level, seed, engine)
     graph = instance.graph
@@ -122,8 +129,9 @@ def compare(
         rows, measured, found, numbers, instance.horizon, instance.uniform_regret, seed, figures
     )
     if folder:
-        write_text(folder / "results.json", as_json(comparison.to_json()))
-        save_figures(figures, folder, Engine(1))
+        with folder.writing() as draft:
+            write_text(draft / "results.json", as_json(comparison.to_json()))
+            save_figures(figures, draft, Engine(1))
     engine.finish()
     return comparison
 

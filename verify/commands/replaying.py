@@ -4,15 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...estimators.errors import look_up
+import numpy as np
+
+from ...estimators.errors import InputError, look_up
 from ..auditing.evidence import Evidence
 from ..auditing.recorded import Excerpt, judge_runs
+from ..auditing.worker.moving import moved
 from ..certificates.checking import holds
 from ..claim import Claim, Context
 from ..files.text import PathLike
 from ..files.witnesses import Witness, read_witness
-from ..verdict import FORMAT, Status
+from ..verdict import FORMAT, Finding, Status
 from .catalog import claim_named
+from .command import command
 from .verifying import checks_of, effort_named
 
 
@@ -27,6 +31,7 @@ class Replay:
         return {"format": FORMAT, **vars(self)}
 
 
+@command
 def replay(witness: PathLike, target: object = None) -> Replay:
     """Check the witness's case again. Nothing that it says was seen is taken on trust.
 
@@ -40,17 +45,52 @@ def replay(witness: PathLike, target: object = None) -> Replay:
             return Replay("the certificate", True, proof.statement)
         failed = "Its check fails, which shows nothing either way. It claims:"
         return Replay("the certificate", False, f"{failed} {proof.statement}")
-    if stored.claim == "audit.log" and stored.problem:
+    try:
+        finding = _found_again(stored, Path(witness).resolve().parent, target)
+    except InputError:
+        raise
+    except (
+        ArithmeticError,
+        AssertionError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+    ) as error:
+        # A case has as many forms as there are checks, so damage may show only when it is used.
+        cause = f"{type(error).__name__}: {error}"
+        raise InputError(
+            f"the case in {witness} cannot be played; is it damaged? {cause}"
+        ) from error
+    reproduced, summary = finding.status == Status.REFUTED, finding.summary
+    if not reproduced and stored.numpy not in (None, np.__version__):
+        summary += (
+            f" It was found with numpy {stored.numpy}, whose random streams may differ from "
+            f"those of {np.__version__}."
+        )
+    return Replay(stored.claim, reproduced, summary, finding.tightness)
+
+
+def _found_again(stored: Witness, folder: Path, target: object) -> Finding:
+    if stored.source is None and stored.claim == "audit.log" and stored.problem:
         excerpt = Excerpt.parse(stored.case)
-        finding = judge_runs({"": excerpt.run()}, stored.problem, excerpt.name, excerpt.parameters)
-    elif stored.claim.startswith("audit."):
-        finding = Evidence.parse(stored.case).again(stored.check, target)
-    else:
-        name = f"{stored.source}:{stored.claim}" if stored.source else stored.claim
-        claim = claim_named(target if isinstance(target, str | Claim) else name)
-        effort = effort_named(stored.effort)
-        checks = {check.name: check for check in checks_of(claim, stored.problem, effort)}
-        check = look_up("check", stored.check, checks).narrowed_to(stored.case)
-        finding = check.run(Context(stored.seed, claim.id, check.name, effort))
-    reproduced = finding.status == Status.REFUTED
-    return Replay(stored.claim, reproduced, finding.summary, finding.tightness)
+        return judge_runs({"": excerpt.run()}, stored.problem, excerpt.name, excerpt.parameters)
+    if stored.source is None and stored.claim.startswith("audit."):
+        evidence = Evidence.parse(stored.case)
+        own = evidence.target.after_move(stored.written_in, folder)
+        return evidence.again(stored.check, own, target)
+    claim, effort = _claim_of(stored, folder, target), effort_named(stored.effort)
+    checks = {check.name: check for check in checks_of(claim, stored.problem, effort)}
+    check = look_up("check", stored.check, checks).narrowed_to(stored.case)
+    return check.run(Context(stored.seed, claim.id, check.name, effort))
+
+
+def _claim_of(stored: Witness, folder: Path, target: object) -> Claim:
+    if isinstance(target, str | Claim):
+        return claim_named(target)
+    if target is not None:
+        raise InputError(f"the target of this witness must be a claim, not {target!r:.60}")
+    if stored.source == "":
+        raise InputError(f"{stored.claim} was not defined in a file; give it as the target")
+    file = stored.source and moved(stored.source, stored.written_in, folder)
+    return claim_named(f"{file}:{stored.claim}" if file else stored.claim)

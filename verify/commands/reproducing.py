@@ -14,20 +14,22 @@ from ...estimators.arrays import Floats
 from ...estimators.errors import InputError, look_up
 from ..engine import Engine, Progress
 from ..figure import Drawing, Figure, Series
-from ..files.text import PathLike, as_json, make_folder, write_text
+from ..files.names import file_name
+from ..files.output import OutputFolder, image_names
+from ..files.text import PathLike, as_json, write_text
 from ..instances.instance import Instance
 from ..instances.invariants import clique_cover_number, independence_number
 from ..instances.lipschitz import LipschitzInstance
 from ..papers.gou2023 import experiment as gou2023
 from ..papers.lu2019 import experiment as lu2019
 from ..papers.study import Study
-from ..report.folder import file_name
 from ..report.plots import save_figures
 from ..simulation import Run
 from ..simulation.runs import Runs, require_runs
 from ..stats import Range, derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
+from .command import command
 from .comparing import drawing
 
 STUDIES = {"gou2023": gou2023.study, "lu2019": lu2019.study}
@@ -75,6 +77,7 @@ class Reproduction:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
+            "numpy": np.__version__,
             "paper": self.paper,
             "seed": self.seed,
             "caveat": self.caveat,
@@ -83,6 +86,7 @@ class Reproduction:
         }
 
 
+@command
 def reproduce(
     paper: str,
     *,
@@ -99,7 +103,7 @@ def reproduce(
     require_runs(runs)
     if runs < _LEAST_RUNS:
         raise InputError(f"it takes at least {_LEAST_RUNS} runs to tell an ordering from noise")
-    folder = None if out is None else make_folder(out)
+    folder = None if out is None else OutputFolder(out, _file_names(study))
     grids = [
         [Setup(panel, "tuned", algorithm.name, factor**power) for factor in study.factors]
         for panel in study.panels
@@ -116,7 +120,8 @@ def reproduce(
     orderings, figures = list(_orderings(study, results, seed)), dict(_figures(study, scored))
     reproduction = Reproduction(paper, results, orderings, tuning, figures, study.caveat, seed)
     if folder:
-        _save(reproduction, folder, Engine(jobs))
+        with folder.writing() as draft:
+            _save(reproduction, draft, Engine(jobs))
     engine.finish()
     return reproduction
 
@@ -203,6 +208,12 @@ def _placement(
         series.append(Series(algorithm.name, history.points[:, 0], pulls, style="points"))
     title = f"{panel.capitalize()}, tuned constants: where one run placed its arms"
     return Figure(title, "point, x", "pulls", tuple(series), log_x=False)
+
+
+def _file_names(study: Study) -> list[str]:
+    endings = ("", "-arms", *(f"-{constants}" for constants in _CONSTANTS))
+    figures = (file_name(panel + ending) for panel in study.panels for ending in endings)
+    return ["results.json", "regret.csv", "tuning.csv", "orderings.csv", *image_names(*figures)]
 
 
 def _save(reproduction: Reproduction, folder: Path, engine: Engine) -> None:

@@ -20,16 +20,19 @@ from ..checks.worst_law import Regime
 from ..claim import Claim, Context
 from ..engine import Engine, Progress
 from ..figure import Figure, Series
-from ..files.text import PathLike, as_json, make_folder, write_text
+from ..files.output import OutputFolder, image_names
+from ..files.text import PathLike, as_json, write_text
 from ..files.witnesses import Witness
 from ..report.plots import save_figures
 from ..stats import derive_seed
 from ..verdict import FORMAT
 from .catalog import claim_named
+from .command import command
 from .verifying import effort_named
 
 _NEEDED = ("epsilon", "delta", "n")
 _PLOTTED = (0.1, 0.3, 0.5, 0.75, 1.0)
+_PROOF_FILES = ("certificate.json", "witness.json")
 _FEW_FOR_FOUR_ATOMS = 60
 
 
@@ -67,12 +70,14 @@ class Sharpening:
         numbers = ("claim", "stated", "refuted_below", "proved_above")
         return {
             "format": FORMAT,
+            "numpy": np.__version__,
             **{name: getattr(self, name) for name in numbers},
             "setting": self.setting.to_json(),
             "certificate": self.certificate and self.certificate.model_dump(),
         }
 
 
+@command
 def sharpen(
     claim: str | Claim,
     *,
@@ -92,7 +97,8 @@ def sharpen(
     subject = check.constant.subject if isinstance(check, Certified) else check.subject
     asked = _regime(values)
     subject.radius(v=1.0, **asked._asdict())
-    folder = None if out is None else make_folder(out)
+    names = ["results.json", *_PROOF_FILES, *image_names("constants")]
+    folder = None if out is None else OutputFolder(out, names)
     regimes = (asked._replace(epsilon=e) for e in sorted({asked.epsilon, *_PLOTTED}))
     allowed = [each for each in regimes if not subject.radius.unmet(v=1.0, **each._asdict())]
     tasks = [
@@ -114,7 +120,9 @@ def sharpen(
         _figure(claim.id, stated, brackets),
     )
     if folder:
-        _save(result, check.name, seed, folder)
+        with folder.writing() as draft:
+            _save(result, check.name, seed, draft)
+        folder.remove_stale(*_PROOF_FILES)
     return result
 
 
@@ -170,6 +178,7 @@ def _save(result: Sharpening, check: str, seed: int, folder: Path) -> None:
             seed=seed,
             effort="quick",
             case=case.to_json(),
+            numpy=np.__version__,
         )
         write_text(folder / "witness.json", as_json(witness.to_json()))
     save_figures({"constants": result.figure}, folder, Engine(1))

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...algorithms import ALGORITHMS
 from ...algorithms.algorithm import Algorithm
 from ...estimators.errors import InputError, look_up
@@ -12,7 +14,8 @@ from .. import limits
 from ..engine import Engine, Progress
 from ..figure import Figure
 from ..files.log_writing import write_log
-from ..files.text import PathLike, as_json, make_folder, write_text
+from ..files.output import MANIFEST, OutputFolder, image_names
+from ..files.text import PathLike, as_json, make_folder, require_unread, write_text
 from ..papers import other_estimators
 from ..report.plots import save_figures
 from ..simulation import Run
@@ -20,7 +23,10 @@ from ..simulation.runs import Runs, require_runs
 from ..stats import derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
+from .command import command
 from .problem import ProblemSource, as_instance
+
+_FILES = ["results.json", *image_names("regret")]
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Simulation:
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
+            "numpy": np.__version__,
             "seed": self.seed,
             "interrupted": self.interrupted,
             "uniform_regret": self.uniform_regret,
@@ -50,6 +57,7 @@ class Simulation:
         }
 
 
+@command
 def simulate(
     *algorithms: str | Algorithm,
     problem: ProblemSource,
@@ -82,7 +90,9 @@ def simulate(
         ]
     if log is not None:
         _prepare_log(Path(log), len(chosen), runs * instance.most_observations)
-    folder = None if out is None else make_folder(out)
+    kept_log = _log_within(out, log)
+    names = [*_FILES, kept_log] if kept_log else _FILES
+    folder = None if out is None else OutputFolder(out, names)
     engine = Engine(jobs, progress, scheduler, out)
     traces = finished_traces(tasks, engine)
     results = [
@@ -92,12 +102,17 @@ def simulate(
     ]
     simulation = Simulation(results, instance.uniform_regret, seed, len(traces) < len(tasks))
     if folder and results:
-        write_text(folder / "results.json", as_json(simulation.to_json()))
-        save_figures({"regret": simulation.figure}, folder, Engine(1))
+        with folder.writing() as draft:
+            write_text(draft / "results.json", as_json(simulation.to_json()))
+            save_figures({"regret": simulation.figure}, draft, Engine(1))
     if log is not None and not simulation.interrupted:
         # Played again, one at a time, so that only one history is ever in memory.
         histories = (replace(task, record=True)().history for task in tasks)
-        write_log(Path(log), filter(None, histories))
+        if folder and kept_log:
+            with folder.writing() as draft:
+                write_log(draft / kept_log, filter(None, histories))
+        else:
+            write_log(Path(log), filter(None, histories))
     if not simulation.interrupted:
         engine.finish()
     return simulation
@@ -113,10 +128,23 @@ def finished_traces(tasks: Sequence[Run], engine: Engine) -> list[tuple[Run, Tra
     return [(tasks[number], traces[number]) for number in sorted(traces)]
 
 
+def _log_within(out: PathLike | None, log: PathLike | None) -> str | None:
+    """The log's name under `out`, if it lies there."""
+    if out is None or log is None:
+        return None
+    folder, file = Path(out).resolve(), Path(log).parent.resolve() / Path(log).name
+    if not file.is_relative_to(folder):
+        return None
+    if (name := file.relative_to(folder).as_posix()) in (*_FILES, MANIFEST, "."):
+        raise InputError(f"--out writes {log} too; give the log another name")
+    return name
+
+
 def _prepare_log(path: Path, algorithms: int, rows: int) -> None:
     if algorithms > 1:
         raise InputError("a log holds the runs of one algorithm; name only one")
     limits.require_within("rows in the log", rows, limits.LOG_ROWS, "lower --runs or the horizon")
+    require_unread(path)
     make_folder(path.parent)
     if path.is_dir():
         raise InputError(f"{path} is a folder; the log needs a file name")

@@ -5,24 +5,28 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...estimators.errors import look_up
+from ...estimators.errors import InputError, look_up
 from ..checks.unmet import Unmet
-from ..claim import BUDGET_SHARES, FALSE_ALARM_BUDGET, Check, Claim, Context, Effort
-from ..engine import Engine, Keyed, Progress
+from ..claim import BUDGET_SHARES, FALSE_ALARM_BUDGET, Check, Claim, Context, Effort, SingleTask
+from ..engine import Engine, Failure, Guarded, Keyed, Progress
 from ..files.claims import digest_of
-from ..files.text import PathLike, make_folder
+from ..files.text import PathLike
 from ..instances.kinds import AnyInstance
-from ..papers import each_claim
-from ..report.folder import save_report
+from ..report.folder import report_folder, save_report
 from ..report.results import Report
-from ..verdict import About, Finding, Status, Verdict
+from ..verdict import About, ErrorKind, Finding, Status, Verdict
 from . import catalog
+from .command import command
 from .problem import ProblemSource, as_instance
 
+_STOPPED = "An error stopped this check: "
 
+
+@command
 def verify(
     *claims: str | Claim,
     problem: ProblemSource | None = None,
@@ -35,13 +39,15 @@ def verify(
 ) -> Report:
     """Try to break these claims (ids or globs; by default, all), on their own cases or a problem.
 
-    After Ctrl-C it returns, and saves, the verdicts that had finished.
+    After Ctrl-C it returns, and saves, the verdicts that had finished. An error in one claim makes
+    that claim inconclusive. Only if bad input stops every claim does it raise InputError.
     """
     level, engine = effort_named(effort), Engine(jobs, progress, scheduler, out)
     instance = None if problem is None else as_instance(problem)
     chosen = _choose(claims, instance)
-    folder = None if out is None else make_folder(out)
-    plan = [(claim, checks_of(claim, instance, level)) for claim in chosen]
+    plan = [(claim, _planned(claim, instance, level)) for claim in chosen]
+    names = {claim.id: [check.name for check in checks] for claim, checks in plan}
+    folder = None if out is None else report_folder(out, names)
     finished: dict[str, Verdict] = {}
     try:
         for claim, findings in _findings(plan, Context(seed=seed, effort=level), engine, instance):
@@ -60,6 +66,9 @@ def verify(
         report = save_report(report, folder, instance, Engine(jobs))
     if not report.interrupted:
         engine.finish()
+        refusals = [next((f for f in v.errors if f.error == "input"), None) for v in report]
+        if refusals[0] and all(refusals):
+            raise InputError(refusals[0].summary.removeprefix(_STOPPED))
     return report
 
 
@@ -67,10 +76,11 @@ def _about(claim: Claim, problem: ProblemSource | None, effort: Effort, seed: in
     name = f"{claim.source}:{claim.id}" if claim.source else claim.id
     words = ["banditcheck", "verify", name, f"--seed={seed}", f"--effort={effort}"]
     words += [f"--problem={problem}"] * (problem is not None)
-    is_in_files = _code_of(claim) and not isinstance(problem, AnyInstance)
+    source = claim.source or (None if catalog.is_ours(claim) else "")
+    is_in_files = source != "" and not isinstance(problem, AnyInstance)
     latex, citation = (claim.formula.latex(), claim.formula.citation) if claim.formula else ("", "")
     texts = (claim.title, claim.statement, latex, citation, claim.assumptions, claim.cannot_show)
-    return About(*texts, shlex.join(words) if is_in_files else "", claim.source)
+    return About(*texts, shlex.join(words) if is_in_files else "", source)
 
 
 def effort_named(name: str) -> Effort:
@@ -79,13 +89,13 @@ def effort_named(name: str) -> Effort:
 
 def _choose(wanted: Sequence[str | Claim], instance: AnyInstance | None) -> list[Claim]:
     """Under a problem, a glob takes only the claims that speak of it."""
-    chosen: dict[str, Claim] = {}
+    chosen: list[Claim] = []
     for item in wanted or ("*",):
         found = catalog.claims(item) if isinstance(item, str) else [item]
         if instance is not None:
             found = [claim for claim in found if claim.applies_to(instance)] or found
-        chosen |= {claim.id: claim for claim in found}
-    return list(chosen.values())
+        chosen += found
+    return catalog.distinct(chosen)
 
 
 def checks_of(claim: Claim, instance: AnyInstance | None, effort: Effort) -> Sequence[Check]:
@@ -102,6 +112,30 @@ def checks_of(claim: Claim, instance: AnyInstance | None, effort: Effort) -> Seq
     ]
 
 
+def _planned(claim: Claim, instance: AnyInstance | None, effort: Effort) -> Sequence[Check]:
+    checks = Guarded(partial(checks_of, claim, instance, effort))()
+    return [_Stopped(name="plan", failure=checks)] if isinstance(checks, Failure) else checks
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Stopped(SingleTask):
+    """Stands in for a check that raised before it had any task."""
+
+    failure: Failure
+
+    @property
+    def method(self) -> str:
+        return self.failure.cause
+
+    def find(self, context: Context) -> Finding:
+        return _stopped_by(self.failure)
+
+
+def _stopped_by(failure: Failure) -> Finding:
+    kind: ErrorKind = "input" if failure.is_bad_input else "internal"
+    return Finding(Status.INCONCLUSIVE, _STOPPED + failure.cause, error=kind)
+
+
 @dataclass
 class _Job:
     claim: Claim
@@ -110,6 +144,12 @@ class _Job:
     first: int  # The number of its first task.
     count: int
     results: dict[int, Any] = field(default_factory=dict)
+
+    def conclude(self) -> Finding:
+        ordered = [self.results.pop(self.first + place) for place in range(self.count)]
+        failure = next((result for result in ordered if isinstance(result, Failure)), None)
+        found = failure or Guarded(partial(self.check.conclude, self.context, ordered))()
+        return _stopped_by(found) if isinstance(found, Failure) else found
 
 
 def _findings(
@@ -129,10 +169,15 @@ def _findings(
             context = replace(
                 base, claim=claim.id, check=check.name, alpha=FALSE_ALARM_BUDGET / shares
             )
-            own = check.tasks(context)
+            own, key = Guarded(partial(check.tasks, context))(), code
+            if isinstance(own, Failure):
+                check = _Stopped(name=check.name, failure=own)
+                own = check.tasks(context)
+            if isinstance(check, _Stopped):
+                key = None  # A resumed run tries it again.
             owners += [_Job(claim, check, context, len(tasks), len(own))] * len(own)
             tasks += [
-                Keyed(task, code and f"{code} {setting} {context} {number}")
+                Keyed(Guarded(task), key and f"{code} {setting} {context} {number}")
                 for number, task in enumerate(own)
             ]
     names = {claim.id: [check.name for check in checks] for claim, checks in plan}
@@ -143,9 +188,8 @@ def _findings(
             job.results[number] = result
             if len(job.results) < job.count:
                 continue
-            ordered = [job.results.pop(job.first + place) for place in range(job.count)]
             findings = found[job.claim.id]
-            findings[job.check.name] = job.check.conclude(job.context, ordered)
+            findings[job.check.name] = job.conclude()
             if len(findings) == len(names[job.claim.id]):
                 yield job.claim, {name: findings[name] for name in names[job.claim.id]}
 
@@ -154,4 +198,4 @@ def _code_of(claim: Claim) -> str | None:
     """What tells this claim's code from another's. A claim made in a notebook has nothing."""
     if claim.source:
         return digest_of(Path(claim.source))
-    return "ours" if any(claim is ours for ours in each_claim()) else None
+    return "ours" if catalog.is_ours(claim) else None

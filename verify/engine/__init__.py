@@ -1,7 +1,8 @@
 """Runs independent tasks: here, on local processes or on a Dask cluster; and resumes them."""
 
 from .engine import Engine, Progress
+from .failure import Failure, Guarded
 from .local import ONE_THREAD
 from .store import Keyed
 
-__all__ = ["ONE_THREAD", "Engine", "Keyed", "Progress"]
+__all__ = ["ONE_THREAD", "Engine", "Failure", "Guarded", "Keyed", "Progress"]

@@ -13,6 +13,7 @@ import loky
 from ...estimators.ranges import require_in_range
 from ..files.text import PathLike
 from .cluster import on_cluster
+from .failure import Failure
 from .local import on_processes
 from .store import Store
 
@@ -67,7 +68,7 @@ class Engine:
             _LOG.warning(f"Resuming: {len(tasks) - len(left):,} of {len(tasks):,} tasks were done.")
         with closing(self._run([tasks[number] for number in left])) as results:
             for done, (place, result) in enumerate(results, 1):
-                if store and (path := paths[left[place]]):
+                if store and (path := paths[left[place]]) and not isinstance(result, Failure):
                     store.save(path, result)
                 if self.progress:
                     self.progress(done, len(left))

@@ -7,11 +7,13 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import as_completed
-from typing import TypeVar
+from pickle import PicklingError
+from typing import TypeVar, cast
 
 import loky
 
 from ...estimators.errors import InputError
+from .failure import Failure, Guarded
 
 T = TypeVar("T")
 # Workers already fill the cores.
@@ -29,7 +31,13 @@ def on_processes(
     pending = {pool.submit(task): number for number, task in enumerate(tasks)}
     try:
         for future in as_completed(list(pending)):
-            yield pending.pop(future), future.result()
+            number, error = pending.pop(future), future.exception()
+            task = getattr(tasks[number], "task", None)
+            if isinstance(error, PicklingError) and isinstance(task, Guarded):
+                cause = "its code cannot be sent to a worker process; try --jobs 1"
+                yield number, cast(T, Failure(cause, is_bad_input=False))
+            else:
+                yield number, future.result()
     except loky.process_executor.TerminatedWorkerError:
         raise InputError(
             "a worker was killed, perhaps for want of memory; lower --jobs. With --out, the same "

@@ -20,7 +20,7 @@ def read_claims(path: Path) -> dict[str, Claim]:
     sys.path.append(str(path.resolve().parent))
     try:
         names = runpy.run_path(file)
-    except Exception as error:  # The file is the user's.
+    except (Exception, SystemExit) as error:  # The file is the user's.
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
         where = f", line {lines[-1]}" if lines else ""
         raise InputError(f"{path}{where}: {type(error).__name__}: {error}") from None

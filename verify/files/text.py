@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,37 @@ from ...estimators.errors import InputError
 from .. import limits
 
 PathLike = str | os.PathLike[str]
+_READ: ContextVar[set[Path]] = ContextVar("the files that the running command has read")
+
+
+@contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Within it, a file that was read cannot be written."""
+    token = _READ.set(set())
+    try:
+        yield
+    finally:
+        _READ.reset(token)
+
+
+def was_read(path: Path) -> bool:
+    """Under any of its names, such as a link."""
+    for source in _READ.get(set()):
+        with suppress(OSError):
+            if path.samefile(source):
+                return True
+    return False
+
+
+def require_unread(path: Path) -> None:
+    if was_read(path):
+        raise InputError(f"{path} is an input of this command, and would be overwritten")
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     try:
         limits.require_within(f"bytes in {path}", path.stat().st_size, limit)
+        _READ.get(set()).add(path.absolute())
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -48,6 +75,7 @@ def make_folder(folder: PathLike) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which takes this one's place only once it is whole."""
+    require_unread(path)
     draft = make_folder(path.parent) / f".{os.getpid()}.{path.name}"
     try:
         yield draft

@@ -20,7 +20,9 @@ class Witness(Model):
     effort: str
     case: dict[str, Any]
     problem: AnyInstance | None = None  # If the check was made for a user's problem.
-    source: str | None = None  # The file of a user's claim.
+    source: str | None = None  # The file of a user's claim; empty if it was made in no file.
+    written_in: str | None = None  # This file's first folder, to find code that moved with it.
+    numpy: str | None = None  # Its random streams can change from one version to the next.
     # What was seen, for the reader. Replay computes both anew.
     summary: str = ""
     tightness: float | None = None
@@ -28,9 +30,10 @@ class Witness(Model):
 
 def read_stored(path: Path) -> dict[str, Any]:
     """Any JSON file of ours, in a format that this version reads."""
+    text = read_text(path)
     try:
-        data = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(data, dict) or "format" not in data:
         raise InputError(f"{path} is not a witness or a report; --out writes those")

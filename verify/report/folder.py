@@ -2,71 +2,97 @@
 
 import json
 import math
-import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from ..engine import Engine
 from ..figure import Figure
-from ..files.text import as_json, write_text
+from ..files.names import file_name, test_beside, with_digest
+from ..files.output import OutputFolder, image_names
+from ..files.text import PathLike, as_json, write_text
 from ..files.witnesses import Witness
 from ..instances.kinds import AnyInstance
-from ..stats import derive_seed
 from ..verdict import FORMAT, Verdict
 from .results import Report
 
 
+def report_folder(out: PathLike, checks: Mapping[str, Iterable[str]]) -> OutputFolder:
+    """The folder for a report of these claims, given by id with the names of their checks."""
+    names = ["results.json", "results.csv", "junit.xml", "report.html"]
+    for claim, stem in _file_names(checks).items():
+        witness = Path("witnesses", f"{stem}.json")
+        names += [witness.as_posix(), test_beside(witness).as_posix()]
+        names += image_names(*(f"plots/{file_name(f'{claim}.{check}')}" for check in checks[claim]))
+    return OutputFolder(out, names)
+
+
 def save_report(
-    report: Report, folder: Path, problem: AnyInstance | None, engine: Engine
+    report: Report, folder: OutputFolder, problem: AnyInstance | None, engine: Engine
 ) -> Report:
     """Write witnesses and results, and then the plots, which take longest."""
     from . import documents, plots  # They import matplotlib and pandas, which only --out needs.
 
-    paths = {}
-    for verdict in report:
-        if witness := _witness(verdict, report, problem):
-            paths[verdict.id] = folder / "witnesses" / f"{file_name(verdict.id)}.json"
-            write_text(paths[verdict.id], as_json(witness.to_json()))
-        if test := verdict.findings[verdict.decisive].test:
-            write_text(test_beside(paths[verdict.id]), test)
-    report = replace(report, witnesses=paths)
-    write_text(folder / "results.json", as_json(report.to_json()))
-    write_text(folder / "results.csv", documents.as_csv(report))
-    write_text(folder / "junit.xml", documents.as_junit(report))
-    figures = {verdict.id: _figures(verdict) for verdict in report}
-    named = {name: figure for own in figures.values() for name, figure in own.items()}
-    plots.save_figures(named, folder / "plots", engine)
-    files = {
-        claim: [(figure.title, folder / "plots" / f"{name}.svg") for name, figure in own.items()]
-        for claim, own in figures.items()
-    }
-    write_text(folder / "report.html", documents.as_html(report, files))
-    return replace(report, page=folder / "report.html")
+    paths, stems = {}, _file_names(verdict.id for verdict in report)
+    written_in = str((folder.path / "witnesses").resolve())
+    with folder.writing() as draft:
+        for verdict in report:
+            name = Path("witnesses", f"{stems[verdict.id]}.json")
+            if witness := _witness(verdict, report, problem, written_in):
+                paths[verdict.id] = folder.path / name
+                write_text(draft / name, as_json(witness.to_json()))
+            if test := verdict.findings[verdict.decisive].test:
+                placed = test.replace("WRITTEN_IN = None", f"WRITTEN_IN = {written_in!r}", 1)
+                write_text(draft / test_beside(name), placed)
+        report = replace(report, witnesses=paths)
+        write_text(draft / "results.json", as_json(report.to_json()))
+        write_text(draft / "results.csv", documents.as_csv(report))
+        write_text(draft / "junit.xml", documents.as_junit(report))
+    figures = {(v.id, title): figure for v in report for title, figure in _figures(v).items()}
+    names = dict(zip(figures, _distinct(title for _, title in figures), strict=True))
+    with folder.writing() as draft:
+        plots.save_figures({names[key]: figures[key] for key in figures}, draft / "plots", engine)
+        files: dict[str, list[tuple[str, Path]]] = {verdict.id: [] for verdict in report}
+        for key, figure in figures.items():
+            files[key[0]].append((figure.title, draft / "plots" / f"{names[key]}.svg"))
+        write_text(draft / "report.html", documents.as_html(report, files))
+    if not report.interrupted:
+        folder.remove_stale("witnesses/*", "plots/*")
+    return replace(report, page=folder.path / "report.html")
 
 
 def _figures(verdict: Verdict) -> dict[str, Figure]:
-    """By file name, with those of the deciding check first."""
+    """Named for the claim and the check, with those of the deciding check first."""
     return {
-        file_name(f"{verdict.id}.{name}" + (f".{number}" if number > 1 else "")): figure
+        f"{verdict.id}.{name}" + (f".{number}" if number > 1 else ""): figure
         for name in (verdict.decisive, *verdict.findings)
         for number, figure in enumerate(verdict.findings[name].figures, 1)
     }
 
 
-def test_beside(witness: Path) -> Path:
-    return witness.with_name(f"test_{re.sub('[.-]', '_', witness.stem)}.py")
+def _file_names(claims: Iterable[str]) -> dict[str, str]:
+    ids = list(claims)
+    return dict(zip(ids, _distinct(ids), strict=True))
 
 
-def file_name(text: str) -> str:
-    """A name that had to change gets a digest, so that two cannot become one."""
-    plain = re.sub(r"[^\w.-]|^\.", "_", text)[:100]
-    return plain if plain == text.replace(" ", "_") else f"{plain}-{derive_seed(text) % 16**6:06x}"
+def _distinct(texts: Iterable[str]) -> list[str]:
+    """File names that differ even for "a b" and "a_b", or on a disk that ignores letter case."""
+    names: dict[str, str] = {}
+    for text in texts:
+        name = file_name(text)
+        while name.casefold() in names:
+            name = with_digest(name, text)
+        names[name.casefold()] = name
+    return list(names.values())
 
 
-def _witness(verdict: Verdict, report: Report, problem: AnyInstance | None) -> Witness | None:
+def _witness(
+    verdict: Verdict, report: Report, problem: AnyInstance | None, written_in: str
+) -> Witness | None:
     finding = verdict.findings[verdict.decisive]
     if finding.case is None:
         return None
+    names_a_file = finding.test or verdict.about.source
     return Witness(
         format=FORMAT,
         claim=verdict.id,
@@ -78,4 +104,6 @@ def _witness(verdict: Verdict, report: Report, problem: AnyInstance | None) -> W
         source=verdict.about.source,
         summary=finding.summary,
         tightness=finding.tightness if math.isfinite(finding.tightness or 0) else None,
+        numpy=report.numpy_version,
+        written_in=written_in if names_a_file else None,
     )

@@ -11,6 +11,7 @@ import matplotlib.figure
 import numpy as np
 from matplotlib.axes import Axes
 
+from ...estimators.arguments import checked
 from ..engine import Engine
 from ..figure import Drawing, Figure, Series
 from ..files.text import replacing
@@ -27,6 +28,7 @@ class _Canvas(matplotlib.figure.Figure):
         return image.getvalue()
 
 
+@checked
 def plot(figure: Figure | Drawing) -> matplotlib.figure.Figure:
     """Draw one of a result's figures. Its `savefig` writes PNG, SVG or PDF."""
     canvas = _Canvas(figsize=(6.4, 4.2), dpi=90, layout="constrained")

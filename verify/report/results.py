@@ -8,6 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...estimators.errors import look_up
 from ..verdict import FORMAT, Finding, Status, Verdict, ratio_text
 
@@ -22,6 +24,7 @@ class Report:
     interrupted: bool = False
     witnesses: Mapping[str, Path] = field(default_factory=dict)
     page: Path | None = None
+    numpy_version: str | None = np.__version__  # None if a stored report did not record it.
 
     def __iter__(self) -> Iterator[Verdict]:
         return iter(self.verdicts)
@@ -33,6 +36,12 @@ class Report:
     def ok(self) -> bool:
         """Whether it ran to the end, and every verdict is as expected."""
         return not self.interrupted and all(verdict.as_expected for verdict in self)
+
+    @property
+    def strictly_ok(self) -> bool:
+        """What `--strict` asks: each check that applies reached its verdict, with no warning."""
+        ran = any(verdict.status != Status.SKIPPED for verdict in self)
+        return self.ok and ran and all(verdict.strictly_as_expected for verdict in self)
 
     @property
     def surprises_first(self) -> list[Verdict]:
@@ -48,18 +57,25 @@ class Report:
 
     @property
     def headline(self) -> str:
-        counts = Counter(verdict.status for verdict in self)
+        counts = Counter("proved as algebra" if v.is_algebra else v.status for v in self)
         tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
-        surprises = sum(not verdict.as_expected for verdict in self)
-        ending = f"{surprises} not as expected" if surprises else "All as expected"
         if self.interrupted:
             ending = "Interrupted: these are the results that had finished"
+        elif surprises := sum(not verdict.as_expected for verdict in self):
+            ending = f"{surprises} not as expected"
+        elif undecided := sum(verdict.is_undecided for verdict in self):
+            ending = f"No surprise, but {undecided} with an inconclusive check"
+        else:
+            ending = "All as expected"
+        if warned := sum(bool(verdict.warnings) for verdict in self):
+            ending += f"; {warned} with a warning"
         return f"{tally or 'No results'}. {ending}."
 
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "version": version("banditcheck"),
+            "numpy": self.numpy_version,
             "seed": self.seed,
             "effort": self.effort,
             "interrupted": self.interrupted,
@@ -78,6 +94,7 @@ class Report:
             "power": [asdict(power) for power in verdict.power],
             "witness": str(witness) if witness else None,
             "summary": verdict.summary,
+            "warnings": list(verdict.warnings),
             "on_problem": verdict.on_problem,
             "about": asdict(verdict.about),
             "checks": [_check(name, finding) for name, finding in verdict.findings.items()],
@@ -88,7 +105,7 @@ class Report:
 
     def _repr_html_(self) -> str:
         rows = [("claim", "verdict", "tightness", "controls", "found")]
-        rows += [(v.id, v.label, ratio_text(v.tightness), v.tally, v.summary) for v in self]
+        rows += [(v.id, v.label, ratio_text(v.tightness), v.tally, v.remarks) for v in self]
         cells = ("".join(f'<td style="text-align: left">{escape(c)}</td>' for c in r) for r in rows)
         return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table><p>{self.headline}</p>"
 
@@ -103,4 +120,7 @@ def _check(name: str, finding: Finding) -> dict[str, Any]:
         "summary": finding.summary,
         "controls": [asdict(control) for control in finding.controls],
         "evidence": dict(finding.evidence),
+        "warnings": list(finding.warnings),
+        "is_algebra": finding.is_algebra,
+        "error": finding.error,
     }

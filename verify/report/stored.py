@@ -3,36 +3,74 @@
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, Field, ValidationError
+
+from ...estimators.arguments import checked
 from ...estimators.errors import InputError
 from ..files.text import PathLike
 from ..files.witnesses import read_stored
-from ..verdict import About, Control, Finding, Power, Status, Verdict
+from ..instances.model import first_fault
+from ..verdict import About, Control, ErrorKind, Finding, Power, Status, Verdict
 from .results import Report
 
 
+# Plain pydantic models ignore unknown keys, which later versions may add.
+class _Check(BaseModel):
+    name: str
+    before_controls: Status
+    summary: str
+    tightness: float | None
+    controls: list[Control]
+    power: list[Power]
+    evidence: dict[str, Any]
+    warnings: tuple[str, ...] = ()
+    is_algebra: bool = False
+    error: ErrorKind | None = None
+
+    def finding(self) -> Finding:
+        fields = dict(self)
+        del fields["name"]
+        return Finding(fields.pop("before_controls"), **fields)
+
+
+class _Result(BaseModel):
+    id: str
+    expected: Status
+    on_problem: bool
+    about: About
+    witness: Path | None
+    checks: list[_Check] = Field(min_length=1)
+
+    def verdict(self) -> Verdict:
+        findings = {check.name: check.finding() for check in self.checks}
+        return Verdict(self.id, self.expected, findings, self.on_problem, self.about)
+
+
+class _Report(BaseModel):
+    seed: int
+    effort: str
+    interrupted: bool
+    results: list[_Result]
+    numpy: str | None = None
+
+
+@checked
 def load_report(path: PathLike) -> Report:
     """From a results.json. It holds all but the figures."""
-    data = read_stored(Path(path))
     try:
-        results = data["results"]
-        witnesses = {each["id"]: Path(each["witness"]) for each in results if each["witness"]}
-        settings = (data["seed"], data["effort"], data["interrupted"])
-        return Report(list(map(_verdict, results)), *settings, witnesses)
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is not a report of verify or audit: {error!r}") from None
+        stored = _Report.model_validate(read_stored(Path(path)))
+    except ValidationError as error:
+        cause = first_fault(error)
+        raise InputError(f"{path} is not a report of verify or audit: {cause}") from None
+    if len({result.id for result in stored.results}) < len(stored.results):
+        raise InputError(f"{path} is damaged: two of its results have one id")
+    witnesses = {r.id: _found(r.witness, Path(path).parent) for r in stored.results if r.witness}
+    verdicts = [result.verdict() for result in stored.results]
+    settings = (stored.seed, stored.effort, stored.interrupted)
+    return Report(verdicts, *settings, witnesses, numpy_version=stored.numpy)
 
 
-def _verdict(result: dict[str, Any]) -> Verdict:
-    findings = {
-        check["name"]: Finding(
-            Status(check["before_controls"]),
-            check["summary"],
-            check["tightness"],
-            [Control(**control) for control in check["controls"]],
-            [Power(**power) for power in check["power"]],
-            evidence=check["evidence"],
-        )
-        for check in result["checks"]
-    }
-    about = About(**result["about"])
-    return Verdict(result["id"], Status(result["expected"]), findings, result["on_problem"], about)
+def _found(witness: Path, folder: Path) -> Path:
+    """The folder may have moved since the path was stored."""
+    beside = folder / "witnesses" / witness.name
+    return beside if beside.is_file() else witness

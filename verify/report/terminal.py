@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..files.names import test_beside
 from ..verdict import Status, Verdict, printable, ratio_text
-from .folder import test_beside
 from .results import Report
 
 
@@ -34,13 +34,18 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Tabl
 
 
 def show_report(report: Report, details: bool) -> None:
-    """The table, then the reasons for each surprise, or with `details` for each result."""
+    """The table, then the reasons for each surprise or doubt, or with `details` for all."""
     screen = console()
     screen.print(table(("claim", "verdict", "tightness", "controls", "power"), map(_row, report)))
     for verdict in report:
-        if details or not verdict.as_expected:
+        if details or not verdict.strictly_as_expected:
             screen.print(Text(f"\n{printable(verdict.id)}", "bold"))
             _indented(screen, verdict.summary)
+            for name, finding in verdict.findings.items():
+                if finding.standing == Status.INCONCLUSIVE and name != verdict.decisive:
+                    _indented(screen, f"Inconclusive, in {name}: {finding.summary}")
+            for warning in verdict.warnings:
+                _indented(screen, f"Warning: {warning}")
             if witness := report.witnesses.get(verdict.id):
                 screen.print(f"  Witness: {witness}", soft_wrap=True)
                 if verdict.findings[verdict.decisive].test:
