@@ -1,4 +1,4 @@
-"""Prints the seconds that audit-log takes on a million rows, and on ten times as many."""
+"""Prints the CPU seconds that audit-log takes on a million rows, and on ten times as many."""
 
 import tempfile
 import time
@@ -13,6 +13,6 @@ if __name__ == "__main__":
         for rows in (10**6, 10**7):
             problem, log = pareto_arms(rows, n_arms=10), Path(folder, "log.csv")
             simulate("rune-tem", problem=problem, runs=1, log=log)
-            start = time.perf_counter()
+            start = time.process_time()
             report = audit_log(log, problem=problem, algorithm="rune-tem")
-            print(f"{rows:,} rows: {time.perf_counter() - start:.1f} s. {report}")
+            print(f"{rows:,} rows: {time.process_time() - start:.1f} s. {report}")

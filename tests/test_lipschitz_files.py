@@ -43,6 +43,8 @@ def test_a_bad_problem_names_its_points(cli, write, body, cause):
         "a,b,c\n0,0.5,1\n0.5,0,0.75\n1,0.75,0\n",
         "0,1,2\n0,0.5,1\n0.5,0,0.75\n1,0.75,0\n",
         "Distances\n\n;A;B;C\na;0;0,5;1\nb;0,5;0;0,75\nc;1;0,75;0\n",
+        '"V1" "V2" "V3"\n"1" 0 0.5 1\n"2" 0.5 0 0.75\n"3" 1 0.75 0\n',
+        "#a,0,0.5,1\nb,0.5,0,0.75\nc,1,0.75,0\n",
         ",0,1,2\n0,0,0.5,1\n1,0.5,0,0.75\n2,1,0.75,0\n",
     ],
 )
@@ -50,6 +52,19 @@ def test_distances_as_people_save_them(write, text):
     write("d.csv", text)
     distances = load_problem(write("p.toml", HEAD + THREE)).distances
     assert distances == ((0, 0.5, 1), (0.5, 0, 0.75), (1, 0.75, 0))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("n/a,0.5,1\n0.5,0,0.75\n1,0.75,0\n", "line 1: distance: 'n/a'"),
+        (",2,0,1\n2,0,0.5,1\n0,0.5,0,0.75\n1,1,0.75,0\n", "out of order"),
+    ],
+)
+def test_doubtful_distances_are_refused(write, text, cause):
+    write("d.csv", text)
+    with pytest.raises(ValueError, match=cause):
+        load_problem(write("p.toml", HEAD + THREE))
 
 
 def test_the_log_of_a_square_has_both_coordinates(cli, write, tmp_path):

@@ -6,6 +6,7 @@ from helpers import constant_instance, noisy_instance
 
 from banditcheck.estimators import InputError
 from banditcheck.verify import Gaussian, Instance, audit_log, load_problem, replay, simulate
+from banditcheck.verify.files.logs import LogReader
 
 GRAPH = noisy_instance(3, horizon=1200)
 NAMED = Instance(
@@ -94,3 +95,24 @@ def test_the_command(logged, cli):
     result = cli("audit-log", path, "--problem", "karate", "--as", "ucb1", "--json")
     assert result.exit_code == 1
     assert json.loads(result.stdout)["results"][0]["verdict"] == "refuted"
+
+
+def test_our_own_log_counts_from_0_though_it_lacks_point_0(write, cli):
+    problem = write("p.toml", "epsilon = 1\nhorizon = 40\nmeans = [1, 1, 1]\ndistances = "
+                    "[[0, 2e-3, 4e-3], [2e-3, 0, 2e-3], [4e-3, 2e-3, 0]]")  # fmt: skip
+    log = problem.with_name("log.csv")
+    simulate("adtm", problem=problem, runs=1, jobs=1, log=log)
+    assert 0 not in set(pd.read_csv(log).arm)
+    result = cli("audit-log", log, "--problem", problem, "--as", "adtm")
+    assert result.exit_code == 0
+    assert "40 rows, 40 rounds and 1 run; arms count from 0" in result.stderr
+
+
+@pytest.mark.parametrize("ending", ["", "\n,,,\n", "# done\n", "Total,,,3.3000000000000003\n"])
+def test_every_row_is_read_to_the_last_bit(write, ending):
+    rewards = [0.1 + 0.2, 3 - 1 / 3e7, 1 / 3e7]
+    rows = [f"#a,{t},{t},{reward!r}\n" for t, reward in enumerate(rewards)]
+    path = write("log.csv", "".join(["run,t,arm,reward\n", *rows, ending]))
+    run = LogReader(path, NAMED, {}, None, False).read()["#a"]
+    assert [each.item() for each in run.history.rewards] == rewards
+    assert run.lines.tolist() == [2, 3, 4]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...estimators.arrays import Flags, Floats, Ints
 from ...estimators.errors import InputError, unknown
@@ -16,15 +17,23 @@ from ..instances.instance import Instance
 from ..instances.kinds import AnyInstance
 from ..instances.laws import Discrete
 from ..trace import History
+from .headers import plain_name
 from .log_writing import point_columns
+from .notes import LOG, counted
+from .numerals import to_numbers
 from .rounding import rounding_of
-from .table import Table, parse_table, plain_name
+from .table import Table, TableFile
 from .text import read_text
 
 
 class LoggedRun(NamedTuple):
     history: History
     lines: Ints | None  # Where each round's own reward stands in the file.
+
+
+class _Labels(NamedTuple):
+    places: Ints  # For each row, where its label stands among
+    texts: NDArray[np.object_]  # the distinct ones.
 
 
 @dataclass(frozen=True)
@@ -38,16 +47,28 @@ class LogReader:
     def read(self) -> dict[str, LoggedRun]:
         table = self._table
         limits.require_within(f"rows in {self.path}", len(table.cells), limits.LOG_ROWS)
-        labels = self._cells("run") if self._has("run") else pd.Series("0", table.cells.index)
-        runs, names = pd.factorize(labels)
-        self._refuse(labels.to_numpy() == "", table.cells.index, lambda _: "its run is empty")
+        runs, names = self._runs
+        self._refuse((names == "")[runs], table.cells.index, lambda _: "its run is empty")
         rounds = self._numbers("t")
         whole = (rounds == np.round(rounds)) & (rounds >= 0) & (rounds < 2**53)
         self._refuse(~whole, table.cells.index, lambda row: f"t = {rounds[row]:g} is not a round")
         order = np.lexsort((rounds, runs))
         parts = np.split(order, np.flatnonzero(np.diff(runs[order])) + 1)
         times = rounds.astype(np.int64)
-        return {name: self._run(rows, times[rows]) for name, rows in zip(names, parts, strict=True)}
+        found = {
+            name: self._run(rows, times[rows]) for name, rows in zip(names, parts, strict=True)
+        }
+        played = sum(len(run.history.choices) for run in found.values())
+        sizes = f"{counted(len(runs), 'row')}, {counted(played, 'round')}"
+        numbering = f"; arms count from {self._first}" if self._size else ""
+        LOG.info(f"Read {self.path}: {sizes} and {counted(len(found), 'run')}{numbering}.")
+        return found
+
+    @cached_property
+    def _runs(self) -> _Labels:
+        if self._has("run"):
+            return self._labels("run")
+        return _Labels(np.zeros(len(self._table.cells), np.int64), np.array(["0"], object))
 
     @cached_property
     def _places(self) -> list[str]:
@@ -59,19 +80,24 @@ class LogReader:
         for name in self.columns:
             if name not in ours:
                 raise InputError(f"--column: {unknown('column', name, ours)}")
-        table = parse_table(self.path, read_text(self.path, limits.LOG_BYTES))
+        file = TableFile(self.path, read_text(self.path, limits.LOG_BYTES))
         needed = dict.fromkeys(("t", *self._places, "reward", *self.columns))
         try:
-            return table.under_header([self.columns.get(name, name) for name in needed])
+            header = file.header_naming([self.columns.get(name, name) for name in needed])
         except InputError as error:
-            advice = " (--column t=step maps a name)" * ("unknown column" in str(error))
+            advice = " (--column t=step maps a name)" if "unknown column" in str(error) else ""
             raise InputError(f"{error}{advice}") from None
+        numeric = ["t", "reward"] if self._size else ["t", "reward", *self._places]
+        return file.under(header, [self.columns.get(n, n) for n in numeric], as_floats=True)
 
     def _has(self, name: str) -> bool:
         return self._table.has(self.columns.get(name, name))
 
     def _cells(self, name: str) -> pd.Series:
         return self._table.column(self.columns.get(name, name))
+
+    def _labels(self, name: str) -> _Labels:
+        return _Labels(*pd.factorize(self._cells(name).to_numpy()))
 
     def _numbers(self, name: str) -> Floats:
         return self._table.numbers(self._cells(name), name)
@@ -155,17 +181,19 @@ class LogReader:
         return told.n_arms or len(told.distances)
 
     @cached_property
-    def _arm_cells(self) -> list[pd.Series]:
-        return [self._cells(name) for name in ("arm", "observed_arm") if self._has(name)]
+    def _arm_labels(self) -> list[_Labels]:
+        return [self._labels(name) for name in ("arm", "observed_arm") if self._has(name)]
 
     @cached_property
     def _first(self) -> int:
         if self.first_arm is not None:
             return self.first_arm
-        texts = {text for cells in self._arm_cells for text in cells.unique()}
-        unnamed = pd.Series([text for text in texts if plain_name(text) not in self._named])
-        numbers = set(pd.to_numeric(unnamed, errors="coerce").dropna())
-        if numbers and not numbers & {0, self._size} and max(numbers) < self._size:
+        texts = {text for labels in self._arm_labels for text in labels.texts}
+        unnamed = to_numbers([text for text in texts if plain_name(text) not in self._named])
+        numbers = set(unnamed[np.isfinite(unnamed)])
+        undecided = numbers and not numbers & {0, self._size} and max(numbers) < self._size
+        # A log that counts its runs from 0, as `simulate --log` does, counts its arms alike.
+        if undecided and not (self._has("run") and "0" in self._runs.texts):
             raise InputError(
                 f"{self.path} has neither arm 0 nor arm {self._size}, so it could count from 0 or "
                 "from 1; give --first-arm"
@@ -175,20 +203,19 @@ class LogReader:
     @cached_property
     def _arms(self) -> tuple[Ints, Ints]:
         """Pulled, and observed."""
-        found = [self._numbered(cells) for cells in self._arm_cells]
+        found = [self._numbered(labels) for labels in self._arm_labels]
         return found[0], found[-1]
 
-    def _numbered(self, cells: pd.Series) -> Ints:
-        places, texts = pd.factorize(cells)
-        spelled = self._table.with_points(pd.Series(texts))
-        numbers = pd.to_numeric(spelled, errors="coerce").to_numpy(np.float64) - self._first
+    def _numbered(self, labels: _Labels) -> Ints:
+        places, texts = labels
+        numbers = to_numbers(list(texts)) - self._first
         arms = np.array([self._named.get(plain_name(text), np.nan) for text in texts])
         arms = np.where(np.isnan(arms), numbers, arms)
         how = f"use the arms' names, or {self._first} to {self._first + self._size - 1}"
         self._refuse(
             ~np.isin(arms, np.arange(self._size))[places],
-            cells.index,
-            lambda row: f"{cells.iloc[row]!r} is not an arm; {how}",
+            self._table.cells.index,
+            lambda row: f"{texts[places[row]]!r} is not an arm; {how}",
         )
         return np.asarray(arms.astype(np.int64)[places])
 

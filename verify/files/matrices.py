@@ -1,5 +1,6 @@
 """A table of distances, with or without a header and a column of names."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,36 +8,67 @@ import pandas as pd
 
 from ...estimators.arrays import Floats
 from ...estimators.errors import InputError
-from .table import parse_table, plain_name
+from .cells import read_grid
+from .headers import plain_name
+from .notes import say_skipped
+from .numerals import is_number, to_numbers
+from .table import Table
 from .text import read_text
 
 
-def read_matrix(path: Path) -> Floats:
+def read_matrix(path: Path, points: int) -> Floats:
     """The square in the lower right corner whose diagonal is 0. Rows above a header are titles."""
-    table = parse_table(path, read_text(path))
-    cells = table.cells.loc[(table.cells != "").sum(axis=1) > 1]
+    grid, separator = read_grid(path, read_text(path), is_number, _is_labelled_row)
+    lone = (grid != "").sum(axis=1) <= 1
+    cells = grid.loc[~lone]
+    cells = cells.loc[:, (cells != "").any()]
     rows, columns = cells.shape
-    for size in (columns, columns - 1):
-        if not 0 <= rows - size <= 1 or size < 2:
+    # No distance is above 1, so no mark separates thousands.
+    has_points = any(
+        "." in cell and is_number(cell) for cell in pd.unique(cells.to_numpy().ravel())
+    )
+    table = Table(path, cells, separator, decimal="." if has_points else ",")
+    for size in (columns,) if columns == points else (columns, columns - 1):
+        if rows < size or size < 2:
             continue
-        square = cells.iloc[rows - size :, columns - size :]
-        diagonal = table.with_points(pd.Series(np.diag(square)))
-        if (pd.to_numeric(diagonal, errors="coerce") == 0).all() and not _has_labels(square):
-            if rows > size < columns:
-                across, down = cells.iloc[0, 1:], cells.iloc[1:, 0]
-                if list(map(plain_name, across)) != list(map(plain_name, down)):
-                    raise InputError(
-                        f"{path}: the rows and columns must name the same points, in order"
-                    )
-            found = [table.numbers(square.iloc[:, place], "distance") for place in range(size)]
-            return np.array(found).T
+        square, above = cells.iloc[-size:, -size:], cells.iloc[:-size]
+        titles = above.iloc[:-1].to_numpy()
+        if any(sum(map(is_number, row)) >= size for row in titles):
+            continue
+        if (to_numbers(np.diag(square).tolist()) == 0).all() and not _has_labels(square):
+            across = [cell for cell in above.tail(1).to_numpy().ravel() if cell][-size:]
+            down = cells.iloc[-size:, 0].tolist() if columns > size else []
+            has_header = len(across) == size
+            _check_labels(path, across if has_header else [], down)
+            flat = pd.Series(square.to_numpy().ravel(), np.repeat(square.index, size), object)
+            distances = table.numbers(flat, "distance").reshape(size, size)
+            skipped = [*grid.index[lone], *(above.index[:-1] if has_header else above.index)]
+            say_skipped(path, sorted(skipped), "not a row of distances")
+            return distances
     if rows == columns > 1:  # Most likely the shape is right, and a cell is not.
-        for place in range(1, columns):
-            table.numbers(cells.iloc[1:, place], "distance")
+        start = 0 if columns == points else 1
+        for place in range(start, columns):
+            table.numbers(cells.iloc[start:, place], "distance")
     raise InputError(
         f"{path} must hold a square table with 0 on its diagonal, but has {rows} rows of "
         f"{columns} cells, or another diagonal"
     )
+
+
+def _is_labelled_row(row: list[str]) -> bool:
+    return len(row) > 2 and all(map(is_number, row[1:]))
+
+
+def _check_labels(path: Path, across: Sequence[str], down: Sequence[str]) -> None:
+    """Points keep the table's order, so labels must not suggest another."""
+    counting = [list(map(str, range(first, first + len(across or down)))) for first in (0, 1)]
+    # R heads unnamed columns V1, V2, ..., and pandas numbers unnamed rows.
+    sides = [[plain_name(cell) for cell in side] for side in (across, down) if side]
+    named = [side for side in sides if [cell.lstrip("vx") for cell in side] not in counting]
+    if len(named) == 2 and named[0] != named[1]:
+        raise InputError(f"{path}: the rows and columns must name the same points, in order")
+    if any(set(side) == set(numbers) for side in named for numbers in counting):
+        raise InputError(f"{path}: its points are numbered out of order; sort them as in `means`")
 
 
 def _has_labels(square: pd.DataFrame) -> bool:

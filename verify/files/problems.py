@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +14,14 @@ from ..instances.kinds import AnyInstance
 from ..instances.laws import LAWS, Law
 from ..instances.lipschitz import LipschitzInstance
 from ..instances.model import Model
-from .graphs import GraphReader, Layout
+from .graph_tables import Layout, TableOptions
+from .graphs import read_graph
+from .headers import plain_name
 from .matrices import read_matrix
-from .samples import SamplesEntry, law_from_table
-from .table import Table, parse_table, plain_name
+from .nodes import Nodes
+from .notes import LOG, MOST_LISTED, counted, listed
+from .samples import GroupsEntry, Sampled, SamplesEntry, law_from_table, laws_by_group
+from .table import TableFile
 from .text import PathLike, read_text
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
@@ -34,6 +37,8 @@ class _File(Model):
     edges: tuple[tuple[int, int], ...] = ()
     graph: str | None = None
     graph_layout: Layout | None = None
+    graph_header: bool | None = None
+    graph_index: bool | None = None
     first_node: int = 0
     symmetrize: bool = False
 
@@ -47,61 +52,115 @@ def load_problem(source: PathLike) -> AnyInstance:
     try:
         data = tomllib.loads(text)
         if "arms" not in data and data.keys() & {"mean", "peaks", "means", "distances", "noise"}:
-            return _lipschitz(data, path.parent)
-        return _instance(_File.parse(data), path.parent)
+            instance, contents = _lipschitz(data, path.parent)
+        else:
+            instance, contents = _with_arms(data, path.parent)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _instance(file: _File, folder: Path) -> Instance:
-    limits.require_within("arms", len(file.arms), limits.ARMS)
-    read_law, arms = law_reader(folder), []
-    for number, entry in enumerate(file.arms):
-        try:
-            arms.append(read_law(entry))
-        except InputError as error:
-            raise InputError(f"arm {number}: {error}") from None
-    settings = file.model_dump(include={"epsilon", "horizon", "v", "delta"}, exclude_unset=True)
-    instance = Instance.parse({**settings, "arms": arms, "edges": _edges(file, arms, folder)})
-    instance.moments("raw")
+    LOG.info(f"Read {source}: {contents}.")
     return instance
 
 
-def _lipschitz(data: dict[str, Any], folder: Path) -> LipschitzInstance:
+def _with_arms(data: dict[str, Any], folder: Path) -> tuple[AnyInstance, str]:
+    """The instance, and what it holds in words."""
+    reader, groups = _LawReader(folder), None
+    if isinstance(data.get("arms"), dict):
+        groups, data = data["arms"], data | {"arms": [{}]}
+    file = _File.parse(data)
+    limits.require_within("arms", len(file.arms), limits.ARMS)
+    arms: list[Law] = []
+    try:
+        if groups is not None:
+            arms += reader.groups(groups)
+        else:
+            for entry in file.arms:
+                arms.append(reader.law(entry))
+    except InputError as error:
+        place = f"arm {len(arms)}" if groups is None else "arms"
+        raise InputError(f"{place}: {error}") from None
+    settings = file.model_dump(include={"epsilon", "horizon", "v", "delta"}, exclude_unset=True)
+    edges = _edges(file, arms, folder)
+    instance = Instance.parse({**settings, "arms": arms, "edges": edges})
+    instance.moments("raw")
+    links = len(edges) if file.graph else len({frozenset(e) for e in edges if e[0] != e[1]})
+    contents = f"{counted(len(arms), 'arm')} and {counted(links, 'edge')}"
+    sizes = {k: reader.sizes[id(law)] for k, law in enumerate(arms) if id(law) in reader.sizes}
+    return instance, "; ".join([contents, *_sample_sizes(instance, sizes)])
+
+
+def _sample_sizes(instance: Instance, sizes: dict[int, float]) -> list[str]:
+    """A phrase for each arm; among many arms, one for each size, or one for them all."""
+    if len(sizes) <= MOST_LISTED:
+        return [f"{instance.label(arm)} has {counted(n, 'sample')}" for arm, n in sizes.items()]
+    alike: dict[float, list[int]] = {}
+    for arm, size in sizes.items():
+        alike.setdefault(size, []).append(arm)
+    if len(alike) <= MOST_LISTED:
+        return [f"{counted(n, 'sample')} for arm {listed(arms)}" for n, arms in alike.items()]
+    fewest, total = min(alike), counted(sum(sizes.values()), "sample")
+    span = f"from {fewest:,.12g} ({instance.label(alike[fewest][0])}) to {max(alike):,.12g} each"
+    return [f"{len(sizes):,} arms have {total}, {span}"]
+
+
+def _lipschitz(data: dict[str, Any], folder: Path) -> tuple[AnyInstance, str]:
+    reader = _LawReader(folder)
     if isinstance(noise := data.get("noise"), dict) and noise.get("law") != "spikes":
         try:
-            data["noise"] = law_reader(folder)(noise)
+            data["noise"] = reader.law(noise)
         except InputError as error:
             raise InputError(f"noise: {error}") from None
     if isinstance(name := data.get("distances"), str):
-        data["distances"] = read_matrix(folder / name).tolist()
+        points = len(means) if isinstance(means := data.get("means"), list) else 0
+        data["distances"] = read_matrix(folder / name, points).tolist()
     instance = LipschitzInstance.parse(data)
     instance.moments("raw")
-    return instance
+    if "distances" in data:
+        contents = f"a space of {counted(len(data['distances']), 'point')}"
+    else:
+        kind = "peak" if "peaks" in data else "knot"
+        contents = f"a mean with {counted(len(data.get('peaks') or data.get('mean', ())), kind)}"
+    for size in reader.sizes.values():
+        contents += f"; the noise has {counted(size, 'sample')}"
+    return instance, contents
 
 
 def law_reader(folder: Path) -> Callable[[dict[str, Any]], Law]:
     """Turns entries into laws, reading each file and column once."""
+    return _LawReader(folder).law
 
-    @cache
-    def table(name: str) -> Table:
-        return parse_table(folder / name, read_text(folder / name))
 
-    @cache
-    def sampled(entry: SamplesEntry) -> Law:
-        return law_from_table(entry, table(entry.file))
+class _LawReader:
+    def __init__(self, folder: Path) -> None:
+        self.sizes: dict[int, float] = {}  # The number of samples, by the id of their law.
+        self._folder = folder
+        self._files: dict[str, TableFile] = {}
+        self._laws: dict[SamplesEntry, Law] = {}
 
-    def read(entry: dict[str, Any]) -> Law:
+    def law(self, entry: dict[str, Any]) -> Law:
         kinds: dict[str, type[Law] | None] = {**LAWS, "samples": None}
         if "law" not in entry:
             raise InputError(f"it needs a law: one of {', '.join(kinds)}")
         name = str(entry["law"]).lower()
-        kind = look_up("law", name, kinds)
-        return kind.parse(entry | {"law": name}) if kind else sampled(SamplesEntry.parse(entry))
+        if kind := look_up("law", name, kinds):
+            return kind.parse(entry | {"law": name})
+        if (samples := SamplesEntry.parse(entry)) not in self._laws:
+            self._laws[samples] = self._noted(law_from_table(samples, self._file(samples.file)))
+        return self._laws[samples]
 
-    return read
+    def groups(self, entry: dict[str, Any]) -> list[Law]:
+        groups = GroupsEntry.parse(entry)
+        return list(map(self._noted, laws_by_group(groups, self._file(groups.file))))
+
+    def _noted(self, sampled: Sampled) -> Law:
+        self.sizes[id(sampled.law)] = sampled.size
+        return sampled.law
+
+    def _file(self, name: str) -> TableFile:
+        if name not in self._files:
+            self._files[name] = TableFile(self._folder / name, read_text(self._folder / name))
+        return self._files[name]
 
 
 def _edges(file: _File, arms: list[Law], folder: Path) -> list[tuple[int, int]]:
@@ -114,6 +173,7 @@ def _edges(file: _File, arms: list[Law], folder: Path) -> list[tuple[int, int]]:
         return [(a - file.first_node, b - file.first_node) for a, b in file.edges]
     if file.edges:
         raise InputError("give edges or graph, not both")
-    names = [law.name for law in arms]
-    reader = GraphReader(names, file.first_node, file.symmetrize, file.graph_layout)
-    return sorted({(min(a, b), max(a, b)) for a, b in reader.read(file.graph, folder) if a != b})
+    nodes = Nodes([law.name for law in arms], file.first_node, file.symmetrize)
+    options = TableOptions(file.graph_layout, file.graph_header, file.graph_index)
+    edges = read_graph(file.graph, folder, nodes, options)
+    return sorted({(a, b) if a < b else (b, a) for a, b in edges if a != b})

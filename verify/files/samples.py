@@ -1,44 +1,131 @@
-"""A reward law from a column of a table."""
+"""Reward laws from a column of a table."""
 
 import math
 import warnings
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...estimators.arrays import Floats
 from ...estimators.errors import InputError
+from .. import limits
 from ..instances.laws import Finite
 from ..instances.model import Model
-from .table import Table
+from .cells import line_error
+from .headers import Header, plain_name
+from .notes import LOG
+from .numerals import DecimalMark, is_number, to_numbers
+from .table import Table, TableFile
 
 _LEAST_FOR_TAIL_INDEX = 200
+_MARK_ADVICE = 'set decimal = "." or ",", and the other mark will separate thousands'
 
 
-class SamplesEntry(Model):
-    """`counts` names a column that says how often each value was seen."""
+class _Source(Model):
+    """Where samples stand. `counts` names a column that says how often each value was seen."""
 
-    law: str
     file: str
-    column: str
+    column: str | None = None
     counts: str | None = None
-    name: str | None = None
+    header: bool = False
+    decimal: DecimalMark | None = None
     scale: float = 1.0
     shift: float = 0.0
+
+
+class SamplesEntry(_Source):
+    """One arm, from all the rows of a table."""
+
+    law: str
+    name: str | None = None
     mean: float | None = None
 
 
-def law_from_table(entry: SamplesEntry, table: Table) -> Finite:
-    rows = table.under_header([entry.column, *filter(None, [entry.counts])])
-    values = rows.numbers(rows.column(entry.column), f"column {entry.column!r}")
-    counts = np.ones(len(values))
-    if entry.counts:
-        counts = rows.numbers(rows.column(entry.counts), f"column {entry.counts!r}")
-        if counts.min() < 0 or counts.sum() == 0:
-            raise InputError(f"{table.path}: the counts must be at least 0, and not all 0")
-    _warn_of_infinite_mean(np.abs(values), counts, table.path, entry.column)
-    settings = entry.model_dump(include={"name", "scale", "shift", "mean"}, exclude_unset=True)
-    return Finite.from_samples(values, counts, **settings)
+class GroupsEntry(_Source):
+    """One arm for each label in the column `by`."""
+
+    column: str
+    by: str
+
+
+class Sampled(NamedTuple):
+    law: Finite
+    size: float  # How many samples it was made from.
+
+
+def law_from_table(entry: SamplesEntry, file: TableFile) -> Sampled:
+    _, values, counts = _observations(entry, file)
+    return _sampled(entry, file.path, values, counts, entry.name)
+
+
+def laws_by_group(entry: GroupsEntry, file: TableFile) -> list[Sampled]:
+    """In the order of the labels: as numbers if all are, and otherwise as text."""
+    table, values, counts = _observations(entry, file, entry.by)
+    labels = table.column(entry.by)
+    if (labels == "").any():
+        raise table.error((labels == "").idxmax(), f"column {entry.by!r}: the cell is empty")
+    groups = pd.Series(values).groupby(labels.to_numpy()).indices
+    limits.require_within(f"groups in column {entry.by!r}", len(groups), limits.ARMS)
+    names = sorted(groups)
+    if np.isfinite(numbers := to_numbers(names)).all():
+        names = [names[place] for place in np.argsort(numbers, kind="stable")]
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (other := spellings.setdefault(plain_name(name), name)) != name:
+            cause = f"are {other!r} and {name!r} one group? Spell them alike, or further apart"
+            raise table.error(labels.index[groups[name][0]], cause)
+    return [
+        _sampled(entry, file.path, values[groups[name]], counts[groups[name]], name)
+        for name in names
+    ]
+
+
+def _observations(entry: _Source, file: TableFile, *labels: str) -> tuple[Table, Floats, Floats]:
+    """The table, its values, and how often each was seen."""
+    if entry.column is None:
+        if entry.counts:
+            raise InputError("counts needs a column of values too")
+        header, numeric = file.lone_column(entry.header), ["samples"]
+    else:
+        numeric = [entry.column, *filter(None, [entry.counts])]
+        header = file.header_naming([*numeric, *labels])
+        if not entry.header:
+            _refuse_samples_as_header(file.path, header)
+    table = replace(file.under(header, numeric, entry.decimal), mark_advice=_MARK_ADVICE)
+    values, *counts = (table.numbers(table.column(name), f"column {name!r}") for name in numeric)
+    return table, values, counts[0] if counts else np.ones(len(values))
+
+
+def _refuse_samples_as_header(path: Path, header: Header) -> None:
+    """Several rising whole numbers, such as years or pandas' 0, 1, 2, do pass for names."""
+    if not all(map(is_number, header.cells)):
+        return
+    years = [int(cell) for cell in header.cells if cell.isdecimal()]
+    if len(years) == len(header.cells) > 1 and all(a < b for a, b in pairwise(years)):
+        LOG.warning(f"{path}: took the numbers on line {header.start + 1} as the columns' names.")
+        return
+    raise line_error(
+        path,
+        header.start + 1,
+        "it could be a header or a row of samples. Set header = true if it is a header; "
+        "a single column with no header needs no `column`",
+    )
+
+
+def _sampled(
+    entry: _Source, path: Path, values: Floats, counts: Floats, name: str | None
+) -> Sampled:
+    if counts.min() < 0 or counts.sum() == 0:
+        raise InputError(f"{path}: the counts must be at least 0, and not all 0")
+    _warn_of_infinite_mean(np.abs(values), counts, path, entry.column or "samples")
+    settings = entry.model_dump(include={"scale", "shift", "mean"}, exclude_unset=True)
+    if name is not None:
+        settings["name"] = name
+    return Sampled(Finite.from_samples(values, counts, **settings), float(counts.sum()))
 
 
 def _warn_of_infinite_mean(sizes: Floats, counts: Floats, path: Path, column: str) -> None:

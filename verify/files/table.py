@@ -1,149 +1,220 @@
 """The one reader of tables, as people save them."""
 
 import contextlib
-import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ...estimators.arrays import Floats
-from ...estimators.errors import InputError, unknown
+from ...estimators.errors import InputError
+from . import totals
+from .cells import filled, first_lines, is_blank, line_error, split_cells, without_comments
+from .headers import Header, header_naming, plain_name, possible_headers
+from .notes import LOG, listed, say_skipped
+from .numerals import DecimalMark, doubtful_mark, is_number, to_numbers
 
-_SEPARATORS = "\t;|, "  # In order of preference: a comma may be decimal, a space part of a name.
-_COMMENT = re.compile(r"^(#(?![A-Z/0]+[!?A]).*|%[% ].*|sep=.)$", re.MULTILINE)  # Not #N/A or #REF!
-_VALUE = re.compile(r'"[^"]*"|[^\t;|, "]+')
-_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
-_SAMPLE_LINES = 30
-_HEADER_SEARCH = 100
+_TOO_WIDE = "it has more cells than the header; is there a separator inside a value?"
+_SAMPLE = re.compile(r"(?![^\W\d_]|#(?!N/A|[A-Z/0]+[!?])|% )|(nan?|n/a|null|none|inf|true|false)$")
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells as text, indexed by line number, without comments, empty rows or empty columns."""
+    """Cells indexed by line number, without comments or empty rows."""
 
     path: Path
     cells: pd.DataFrame
     separator: str
-    header: tuple[str, ...] = ()
+    header: Header | None = None
+    decimal: DecimalMark | None = None
+    mark_advice: str = "write a decimal point, no thousands separator, and commas between cells"
 
     def error(self, line: int, cause: str) -> InputError:
-        return InputError(f"{self.path}, line {line}: {cause}")
-
-    def under_header(self, names: Sequence[str]) -> "Table":
-        """The rows below the row that names all these columns. Any rows above it are titles."""
-        top = self.cells.head(_HEADER_SEARCH)
-        rows = [tuple(map(plain_name, row)) for row in top.itertuples(index=False)]
-        wanted = set(map(plain_name, names))
-        named = [place for place, row in enumerate(rows) if wanted.issubset(row)]
-        if not named:
-            nearest = max(rows, key=lambda row: (len(wanted & set(row)), sum(map(bool, row))))
-            missing = next(name for name in names if plain_name(name) not in nearest)
-            raise InputError(f"{self.path}: {unknown('column', missing, filter(None, nearest))}")
-        # A title may be the same word as a column's name; the header is the fuller row.
-        place = max(named, key=lambda place: (sum(map(bool, rows[place])), -place))
-        table = replace(
-            self, cells=_without_total(self.cells.iloc[place + 1 :]), header=rows[place]
-        )
-        if table.cells.empty:
-            raise InputError(f"{self.path} has no rows below its header")
-        width = max(column for column, name in enumerate(table.header) if name) + 1
-        if (beyond := (table.cells.iloc[:, width:] != "").any(axis=1)).any():
-            cause = "it has more cells than the header; is there a separator inside a value?"
-            raise self.error(beyond.idxmax(), cause)
-        return table
+        return line_error(self.path, line, cause)
 
     def has(self, name: str) -> bool:
-        return plain_name(name) in self.header
+        return self.header is not None and plain_name(name) in self.header.places
 
     def column(self, name: str) -> pd.Series:
-        if self.header.count(plain_name(name)) > 1:
+        assert self.header is not None
+        place, *others = self.header.places[plain_name(name)]
+        if others:
             raise InputError(f"{self.path} has more than one column called {name!r}")
-        return self.cells.iloc[:, self.header.index(plain_name(name))]
+        return self.cells[place]
 
     def numbers(self, cells: pd.Series, what: str) -> Floats:
-        """The cells as finite numbers, at full precision."""
-        with contextlib.suppress(ValueError):
-            if np.isfinite(plain := cells.to_numpy(object).astype(np.float64)).all():
-                return np.asarray(plain)
-        places, texts = pd.factorize(cells)
-        spelled = self.with_points(pd.Series(texts))
-        values = np.full(len(texts), np.nan)
-        readable = pd.to_numeric(spelled, errors="coerce").notna().to_numpy()
-        values[readable] = spelled[readable].to_numpy(object).astype(np.float64)
-        if (bad := np.flatnonzero(~np.isfinite(values))).size:
-            text = texts[bad[0]]
+        """The cells as finite numbers, at full precision. TRUE is 1, and FALSE is 0."""
+        values = self._lenient_numbers(cells)
+        if not (finite := np.isfinite(values)).all():
+            row = int(np.argmin(finite))
+            text = str(cells.iloc[row]) if filled(cells)[row] else ""
             cause = f"{text!r} is not a finite number" if text else "the cell is empty"
-            if "," in text:
-                cause += "; write a decimal point, and no thousands separator"
-            raise self.error(cells.index[np.argmax(places == bad[0])], f"{what}: {cause}")
-        return np.asarray(values[places])
+            if is_number(text) and np.isnan(values[row]):
+                cause += f"; {self.mark_advice}"
+            raise self.error(cells.index[row], f"{what}: {cause}")
+        if cells.dtype == object and not self.decimal and (marked := self._doubtful(cells)):
+            cause = f"the mark in {marked!r} could be decimal or separate thousands"
+            line = cells.index[np.argmax(cells.to_numpy() == marked)]
+            raise self.error(line, f"{what}: {cause}; {self.mark_advice}")
+        return values
 
-    def with_points(self, texts: pd.Series) -> pd.Series:
-        """Decimal commas as points, unless the commas could separate thousands."""
-        commas = texts[texts.str.contains(",", regex=False)]
-        grouped = commas.str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+").all()
-        if grouped or texts.str.contains(".", regex=False).any():
-            return texts
-        return texts.str.replace(",", ".", regex=False)
+    def _doubtful(self, cells: pd.Series) -> str | None:
+        return doubtful_mark(cells.to_numpy(), self.separator)
 
-
-def _without_total(cells: pd.DataFrame) -> pd.DataFrame:
-    """A last row that alone is labelled as a total is no observation."""
-    for place, text in enumerate(cells.iloc[-1] if len(cells) > 1 else ()):
-        if _TOTAL.fullmatch(text) and (cells.iloc[:, place] == text).sum() == 1:
-            return cells.iloc[:-1]
-    return cells
+    def _lenient_numbers(self, cells: pd.Series) -> Floats:
+        if cells.dtype != object or self.decimal != ",":
+            with contextlib.suppress(ValueError):
+                return np.asarray(cells.to_numpy().astype(np.float64))
+        places, texts = pd.factorize(cells.to_numpy())
+        return np.asarray(to_numbers(texts, self.decimal)[places])
 
 
-def plain_name(name: str) -> str:
-    """A name apart from letter case, and from how its words are joined."""
-    return "_".join(name.casefold().replace("-", " ").replace("_", " ").split())
+@dataclass
+class TableFile:
+    """A file's text, split once however many of its columns are asked for."""
 
+    path: Path
+    text: str
+    _bodies: dict[Header, tuple[pd.DataFrame, dict[int, str]]] = field(default_factory=dict)
+    _said: set[tuple[int, ...]] = field(default_factory=set)
 
-def parse_table(path: Path, text: str) -> Table:
-    text = _COMMENT.sub("", text)
-    head, tail = text[:200_000].split("\n")[:_HEADER_SEARCH], text.rstrip()[-200_000:].split("\n")
-    filled = [line for line in tail if line.strip(_SEPARATORS + '"')][-_SAMPLE_LINES:]
-    if not filled:
-        raise InputError(f"{path} is empty")
-    separator = _separator(filled)
-    try:
-        cells = pd.read_csv(
-            io.StringIO(text),
-            sep=r"\s+" if separator == " " else separator,
-            names=range(max(line.count(separator) for line in head + filled) + 2),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except pd.errors.ParserError as error:
-        cause = str(error).split(": ")[-1].strip()
-        raise InputError(f"{path} is not a regular table: {cause}") from None
-    cells = cells.apply(_stripped).set_axis(range(1, len(cells) + 1))
-    used = cells.to_numpy(object).astype(bool)
-    return Table(path, cells.loc[used.any(axis=1), used.any(axis=0)], separator)
+    @cached_property
+    def _head(self) -> list[str]:
+        return first_lines(self.text)
 
+    @cached_property
+    def _headers(self) -> list[Header]:
+        return list(possible_headers(self._head))
 
-def _separator(lines: list[str]) -> str:
-    """Sniffed from the last lines, which no title disturbs. A single column has none."""
-    sniffer = csv.Sniffer()
-    if len(lines) == 1 and not any(character.isdigit() for character in lines[0]):
-        lines = [lines[0].replace(" ", "")]  # A lone header's spaces are within its names.
-    sniffer.preferred = list(_SEPARATORS)
-    # The sniffer wants as many separators on each line, so it is shown the commonest shape.
-    shapes = Counter(_VALUE.sub("x", line.strip(" ")) for line in reversed(lines))
-    try:
-        return str(sniffer.sniff(shapes.most_common(1)[0][0], _SEPARATORS).delimiter)
-    except csv.Error:
-        return ","
+    def header_naming(self, names: Sequence[str]) -> Header:
+        """The row that names all these columns. Any rows above it are titles."""
+        return header_naming(self.path, self._headers, names)
 
+    def lone_column(self, has_header: bool) -> Header:
+        """A stand-in header for one column of numbers. Words above the numbers are titles."""
+        rows = [k for k, line in enumerate(self._head) if not is_blank(line)]
+        spelled = [self._head[k].strip('" \t') for k in rows]
+        starts = [
+            k
+            for k, text in zip(rows, spelled, strict=True)
+            if _SAMPLE.match(text if text.startswith("#") else text.lower())
+        ]
+        if has_header and starts[:1] == rows[:1]:
+            starts = starts[1:]
+        if not starts:
+            raise InputError(f"{self.path} has no column of bare numbers; name one with `column`")
+        return Header(["samples"], ",", starts[0], starts[0])
 
-def _stripped(cells: pd.Series) -> pd.Series:
-    return pd.Series(list(map(str.strip, cells.to_numpy(object))), cells.index, object)
+    def under(
+        self,
+        header: Header,
+        numeric: Sequence[str],
+        decimal: DecimalMark | None = None,
+        as_floats: bool = False,
+    ) -> Table:
+        """The observations below the header, of which the columns `numeric` hold numbers.
+
+        `as_floats` spares those columns their text, for a large file that is asked only once.
+        """
+        places = [header.places[plain_name(name)][0] for name in numeric]
+        lone_comma = decimal == "," and len(header.cells) == 1
+        separator = ";" if lone_comma else header.separator
+        if header not in self._bodies:
+            self._bodies[header] = self._body(header, separator, places, as_floats)
+        cells, labelled = self._bodies[header]
+        table = Table(self.path, cells, separator, header, decimal)
+        return self._without_totals(table, labelled, places)
+
+    def _body(
+        self, header: Header, separator: str, numeric: list[int], as_floats: bool
+    ) -> tuple[pd.DataFrame, dict[int, str]]:
+        titles = [k + 1 for k, line in enumerate(self._head[: header.start]) if not is_blank(line)]
+        say_skipped(self.path, titles, "above the table")
+        # Blank lines stand in for those above, so that lines keep their numbers.
+        start = sum(len(line) + 1 for line in self._head[: header.stop])
+        text = "\n" * header.stop + self.text[start:]
+
+        def is_row(row: list[str]) -> bool:
+            return all(place < len(row) and is_number(row[place]) for place in numeric)
+
+        text = without_comments(self.path, text, separator, is_row)
+        cells = self._with_floats(text, separator, numeric) if as_floats else None
+        if cells is None:
+            cells = split_cells(self.path, text, separator)
+        if cells.empty:
+            raise InputError(f"{self.path} has no rows below its header")
+        for place in range(cells.shape[1], len(header.cells)):
+            cells[place] = pd.Series("", cells.index, object)
+        self._refuse_shifted_cells(header, separator, cells, text)
+        if len(header.cells) == 1:  # Here an empty row may be a missing sample.
+            lines = self.text.rstrip().split("\n")[header.stop :]
+            empty = [k for k, line in enumerate(lines, header.stop + 1) if is_blank(line)]
+            say_skipped(self.path, empty, "empty")
+        return cells, totals.labelled_rows(cells, text)
+
+    def _with_floats(self, text: str, separator: str, numeric: list[int]) -> pd.DataFrame | None:
+        """None where the numbers need their text: to be read at all, or to judge their marks."""
+        try:
+            cells = split_cells(self.path, text, separator, numeric)
+        except InputError:
+            raise
+        except ValueError:
+            return None
+        for place in numeric:
+            if place not in cells or cells.empty:
+                return None
+            sizes = np.abs(cells[place].to_numpy())
+            if not (sizes >= 1000).any() and (sizes[sizes % 1 > 0] >= 1).all():
+                rows = (line.split(separator) for line in first_lines(text.lstrip("\n")))
+                marked = [row[place].strip('" ') for row in rows if place < len(row)]
+                if all(len(cell.partition(".")[2]) in (0, 3) for cell in marked):
+                    return None
+        return cells
+
+    def _refuse_shifted_cells(
+        self, header: Header, separator: str, cells: pd.DataFrame, text: str
+    ) -> None:
+        """A cell too many or too few would put a value under the wrong name."""
+        width = max(max(places) for places in header.places.values()) + 1
+        lone = header.start == header.stop
+        for place in range(width, cells.shape[1]):
+            if (beyond := filled(cells[place])).any():
+                cause = "it has several cells; name a `column` of a header" if lone else _TOO_WIDE
+                if width == 1 and separator == ",":
+                    cause += ' (for decimal commas, set decimal = ",")'
+                raise line_error(self.path, cells.index[np.argmax(beyond)], cause)
+        if separator == "," and header.fits and cells.shape[1] > len(header.cells) > 1:
+            # 1,200 spills into an empty last column, and leaves only a comma too many.
+            spilled = rf'^([^,"\n]*,){{{len(header.cells) - 1}}}[^,"\n]+,'
+            if found := re.search(spilled, text, re.MULTILINE):
+                raise line_error(self.path, text.count("\n", 0, found.start()) + 1, _TOO_WIDE)
+        if separator == " " and not (whole := filled(last := cells[width - 1])).all():
+            short = ~whole & ~cells.index.isin(cells.index[list(totals.labelled_rows(cells, text))])
+            if short.any() and all(is_number(str(cell)) for cell in last[whole]):
+                cause = "it has fewer cells than the header, and spaces do not show which is empty"
+                raise line_error(self.path, cells.index[np.argmax(short)], cause)
+
+    def _without_totals(self, table: Table, labelled: dict[int, str], numeric: list[int]) -> Table:
+        cells = table.cells
+        unlabelled = {len(cells) - 1: "total"} if totals.has_lost_its_label(cells) else {}
+        if not (suspects := unlabelled | labelled):
+            return table
+        columns = [table._lenient_numbers(cells[place]) for place in numeric]
+        rows = totals.true_summaries(suspects, columns)
+        skipped = cells.index[rows].tolist()
+        kept = cells.index[sorted(set(labelled) - set(rows))].tolist()
+        if (key := (*skipped, 0, *kept)) not in self._said:
+            self._said.add(key)
+            say_skipped(self.path, skipped, "a total or other summary of the rows")
+            if kept:
+                LOG.warning(
+                    f"{self.path}: kept line {listed(kept)} as data: the label suggests a total "
+                    "or an average, but the other rows do not add up to it."
+                )
+        if len(skipped) == len(cells):
+            raise InputError(f"{self.path} has no rows but totals")
+        return replace(table, cells=cells.drop(skipped))

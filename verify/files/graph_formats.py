@@ -1,0 +1,139 @@
+"""A feedback graph from a format that declares its nodes: GraphML, GEXF, GML, Pajek or DIMACS."""
+
+import io
+import re
+import shlex
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+
+import networkx as nx
+
+from ...estimators.errors import InputError
+from .. import limits
+from .nodes import Edges, Nodes
+from .notes import LOG, counted, listed
+from .numerals import to_numbers
+from .text import read_bytes
+
+_HEAD = 100_000  # Characters within which a format shows itself.
+_GML = re.compile(r"^\s*graph\s*\[", re.MULTILINE)
+_PAJEK = re.compile(r"^\s*\*vertices\s+\d", re.MULTILINE | re.IGNORECASE)
+_DIMACS = re.compile(r"^p[ \t]+[a-z]+[ \t]+(\d+)[ \t]+(\d+)\s*$", re.MULTILINE)
+_MULTILINE_LIST = re.compile(r"\A#.*\n# GMT .*\n(.*\n)*?.*\{")
+
+
+def read_graph_format(path: Path, text: str, nodes: Nodes) -> Edges | None:
+    """None if the file is in none of these formats."""
+    suffix, head = path.suffix.lower(), text[:_HEAD]
+    parse: Callable[[], nx.Graph]
+    if suffix in (".graphml", ".xml"):
+        name, parse = "GraphML", lambda: nx.read_graphml(io.BytesIO(read_bytes(path)))
+    elif suffix == ".gexf":
+        name, parse = "GEXF", lambda: nx.read_gexf(io.BytesIO(read_bytes(path)))
+    elif suffix == ".gml" or _GML.search(head):
+        name, parse = "GML", lambda: nx.parse_gml(text, label=None)
+    elif _PAJEK.search(head):
+        name, parse = "Pajek", lambda: _pajek(text)
+    elif _DIMACS.search(head):
+        name, parse = "DIMACS", lambda: _dimacs(text)
+    elif _MULTILINE_LIST.match(head):
+        lines = (line for line in text.split("\n") if line.strip())
+        name, parse = "multiline adjacency list", lambda: nx.parse_multiline_adjlist(lines)
+    elif suffix == ".lgl":
+        raise InputError(f"{path}: the LGL format is not read; save an edge list or GraphML")
+    else:
+        return None
+    try:
+        graph = parse()
+    except InputError:
+        raise
+    except (ParseError, nx.NetworkXError, LookupError, ValueError, TypeError, AttributeError) as e:
+        raise InputError(f"{path} is not valid {name}: {e}") from None
+    if graph.is_directed():
+        nodes.refuse_direction(path, "the file says so")
+    # Pajek and DIMACS define their numbers to start at 1.
+    by_id = replace(nodes, prefix="n", first=1 if name in ("Pajek", "DIMACS") else nodes.first)
+    arms, how = _arms(path, graph, nodes, by_id)
+    LOG.info(f"Read {path} as {name}, matching nodes to arms by their {how}.")
+    return _weighted_edges(path, graph, dict(zip(graph, arms, strict=True)))
+
+
+def _arms(path: Path, graph: nx.Graph, nodes: Nodes, by_id: Nodes) -> tuple[list[int], str]:
+    """A node's name or label says which arm it is. Its id often gives only its place."""
+    ids = list(map(str, graph))
+    if all(map(nodes.is_name, ids)) and not all(map(str.isdecimal, ids)):
+        return nodes.all_arms(path, ids), "ids"
+    unmatched = None
+    for key in ("name", "label", "Name", "Label"):
+        labels = [str(label) for _, label in graph.nodes(data=key, default="")]
+        if not any(labels) or labels == ids:
+            continue
+        distinct = len(set(labels)) == len(labels)
+        if distinct and nodes.are_arms(labels):
+            return nodes.all_arms(path, labels), f"{key.lower()}s"
+        unmatched = unmatched or (labels if distinct or any(map(nodes.is_name, labels)) else None)
+    if unmatched:
+        numbers = to_numbers(unmatched).tolist()
+        shuffled = sorted(numbers) in ([*range(k, k + len(ids))] for k in (0, 1))
+        if any(map(nodes.is_name, unmatched)) or (shuffled and numbers != sorted(numbers)):
+            nodes.all_arms(path, unmatched)  # It names the label that is no arm.
+        LOG.warning(f"{path}: labels such as {unmatched[0]!r} name no arm, so ids are used.")
+    return by_id.all_arms(path, ids), "ids"
+
+
+def _weighted_edges(path: Path, graph: nx.Graph, arm_of: dict[object, int]) -> Edges:
+    edges, weightless = set(), []
+    for a, b, data in graph.edges(data=True):
+        if data.get("weight", data.get("Weight", data.get("value"))) in (0, "0", "0.0"):
+            weightless.append(f"{a}–{b}")
+        else:
+            edges.add((arm_of[a], arm_of[b]))
+    if weightless:
+        count = counted(len(weightless), "edge")
+        LOG.warning(f"{path}: skipped {count} of weight 0: {listed(weightless)}.")
+    return edges
+
+
+def _pajek(text: str) -> nx.Graph:
+    """networkx wants a line for each vertex, and misreads all but one section of links."""
+    sections: dict[str, list[str]] = {}
+    count, rows = 0, []
+    for line in filter(None, map(str.strip, text.split("\n"))):
+        if line.startswith("*"):
+            rows = sections.setdefault(kind := line.split()[0].lower(), [])
+            count = int(line.split()[1]) if kind == "*vertices" else count
+        elif not line.startswith("%"):
+            rows.append(line)
+    limits.require_within("nodes", count, limits.ARMS)
+    vertices = sections.pop("*vertices")
+    labels = {row.split()[0]: shlex.split(row)[:2][-1] for row in vertices}
+    links = {kind: rows for kind, rows in sections.items() if rows}
+    if other := set(links) - {"*edges", "*arcs"}:
+        raise ValueError(f"the section {min(other)} is not read; save *Edges")
+    pairs = [row for rows in links.values() for row in rows]
+    if short := [row for row in pairs if len(row.split()) < 2]:
+        raise ValueError(f"the link {short[0]!r} has one end")
+    numbered = [f"{node} {node}" for node in range(1, count + 1)]
+    kind = "*arcs" if "*arcs" in links else "*edges"
+    graph = nx.parse_pajek([f"*vertices {count}", *numbered, kind, *pairs])
+    nx.set_node_attributes(graph, labels, "label")
+    return graph
+
+
+def _dimacs(text: str) -> nx.Graph:
+    """The format of the clique and colouring benchmarks: `p edge 3 2`, then `e 1 2`, ..."""
+    count, declared = map(int, _DIMACS.findall(text[:_HEAD])[0])
+    limits.require_within("nodes", count, limits.ARMS)
+    graph, found = nx.empty_graph(range(1, count + 1)), 0
+    for number, line in enumerate(text.split("\n"), 1):
+        kind, *words = line.split() or ["c"]
+        if kind == "e" and len(words) in (2, 3):
+            graph.add_edge(int(words[0]), int(words[1]), weight=float([*words, "1"][2]))
+            found += 1
+        elif kind[0] != "c" and kind not in ("p", "n"):
+            raise ValueError(f"line {number} is not an edge such as 'e 1 2'")
+    if declared not in (found, 2 * found, graph.number_of_edges()):  # Some count both directions.
+        raise ValueError(f"it declares {declared} edges, and lists {found}")
+    return graph
