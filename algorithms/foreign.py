@@ -21,8 +21,10 @@ class _Foreign:
     def __init__(
         self, factory: Callable[[Any], Any], name: str, problem: Problem, _: Variant
     ) -> None:
+        # The rewards are drawn from the run's seed, so the policy must get another.
+        problem = replace(problem, seed=int(problem.generator().integers(2**32)))
         random.seed(problem.seed)
-        np.random.seed(problem.seed % 2**32)  # noqa: NPY002
+        np.random.seed(problem.seed)  # noqa: NPY002
         self._name, self._n_arms, self.kernel = name, problem.n_arms, self
         own = replace(problem, neighbors=[list(near) for near in problem.neighbors])
         self._policy = self._call(lambda: factory(own))

@@ -215,8 +215,9 @@ def wrapped(factory):
 
 def test_a_users_policy_is_made_with_seeded_generators():
     lots = []
-    wrapped(lambda _: lots.extend((random.random(), np.random.random())))  # noqa: NPY002
-    assert lots == [random.Random(2**32 + 7).random(), np.random.RandomState(7).random()]
+    wrapped(lambda p: lots.extend((p.seed, random.random(), np.random.random())))  # noqa: NPY002
+    seed = lots.pop(0)
+    assert lots == [random.Random(seed).random(), np.random.RandomState(seed).random()]
 
 
 def test_a_users_policy_is_given_its_observations():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.graphical import ucb_bounds
-from banditcheck.algorithms.graphical.ucb import IndexLearner
+from banditcheck.algorithms.index.learner import IndexLearner
 from banditcheck.algorithms.stepped import ArmPolicy
 from banditcheck.algorithms.variant import Variant
 from banditcheck.estimators import InputError

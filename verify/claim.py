@@ -69,6 +69,10 @@ class Check(ABC):
     def run(self, context: Context) -> Finding:
         return self.conclude(context, [task() for task in self.tasks(context)])
 
+    def stating(self, formula: Any) -> "Check":
+        """The check of this formula. A proof must read it, so that it proves nothing else."""
+        return self
+
     def narrowed_to(self, case: Mapping[str, Any]) -> "Check":
         """The check of a witness's case alone. A check of one fixed case is that already."""
         return self
@@ -104,6 +108,9 @@ class Claim:
     on_problem: Callable[[Any, Effort], Sequence[Check]] | None = field(default=None, repr=False)
     source: str | None = None  # The file of a user's claim.
     speaks_of: type[Bandit] = Instance
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "checks", tuple(c.stating(self.formula) for c in self.checks))
 
     def applies_to(self, problem: Bandit) -> bool:
         return self.on_problem is not None and isinstance(problem, self.speaks_of)

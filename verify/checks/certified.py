@@ -1,38 +1,57 @@
 """Proves a radius for every law, with a certificate."""
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from sympy import Expr
+from sympy import Rational
 
-from ...estimators.symbols import p
-from ..certificates import finding
+from ...estimators.formula import Formula
+from ...estimators.median_bounds import BLOCKS
+from ...estimators.truncated_bounds import THRESHOLD
+from ..certificates import finding, reading
 from ..certificates.checking import holds
 from ..certificates.forms import Certificate
 from ..claim import Check, Context, SingleTask
 from ..instances.model import Model
-from ..verdict import Control, Finding, Power, Status
+from ..verdict import Control, Finding, Status
+from . import worst_law
 from .deviation import ExactDeviation
 from .subjects import MEDIAN_OF_MEANS, TRUNCATED_MEAN, Setting, Subject
+from .worst_law import Regime
 
 
-class Constant(NamedTuple):
-    """The printed constant of a radius, which grows as its `exponent`."""
+class RadiusConstant(NamedTuple):
+    """The constant in an estimator's radius, and how to prove or refute a value of it."""
 
     subject: Subject
-    stated: float
-    exponent: Expr
-    refuted: float  # A value that the search over laws refutes.
-    certify_at: Callable[[float, float, int], Certificate]  # From ε, δ and n.
+    form: reading.Form
+    tuning: Formula  # The estimator's stated threshold, or number of blocks.
+    too_small: float  # A value that some law refutes,
+    regime: Regime  # at these ε, δ and n.
+    certify_at: Callable[[float, float, int], Certificate]
+
+    @property
+    def stated(self) -> float:
+        return float(self.form.constant_in(self.subject.radius, self.tuning) or math.nan)
 
     def with_value(self, value: float) -> Subject:
-        radius = self.subject.radius.times((value / self.stated) ** self.exponent)
+        radius = replace(self.subject.radius, expression=value**self.form.exponent * self.form.unit)
         return self.subject.with_radius(self.subject.name, radius)
 
 
-OF_TRUNCATED = Constant(TRUNCATED_MEAN, 5, p / p, 1.0, lambda e, _, n: finding.truncated(e, n))
-OF_MEDIAN = Constant(MEDIAN_OF_MEANS, 12, 1 / p, 2.0, finding.median_at)
+OF_TRUNCATED = RadiusConstant(
+    TRUNCATED_MEAN,
+    reading.TRUNCATED,
+    THRESHOLD,
+    1.0,
+    Regime(1.0, 0.1, 100),
+    lambda e, _, n: finding.truncated(e, n),
+)
+OF_MEDIAN = RadiusConstant(
+    MEDIAN_OF_MEANS, reading.MEDIAN, BLOCKS, 2.0, Regime(1.0, 0.1, 37), finding.median_at
+)
 
 
 class Counterexample(Model):
@@ -42,17 +61,22 @@ class Counterexample(Model):
 
 @dataclass(frozen=True, kw_only=True)
 class Certified(SingleTask):
-    constant: Constant = field(repr=False)
-    value: float
+    """Proves the constant that it reads from the claim's own radius."""
+
+    constant: RadiusConstant = field(repr=False)
+    radius: Formula | None = field(default=None, repr=False)  # For a claim with several.
     search: Callable[[], Certificate] = field(repr=False)
 
     @property
     def method(self) -> str:
         return (
-            f"A certificate for the constant {self.value:g} is found numerically, and checked in "
-            "interval arithmetic. Controls: the same certificate for 1% less than its best "
-            f"constant, and for {self.constant.refuted:g}, which a law refutes."
+            "The constant is read from the radius. A certificate for it is found numerically, and "
+            f"checked in interval arithmetic. Control: the constant {self.constant.too_small:g}, "
+            "which a law must refute and the checker must refuse."
         )
+
+    def stating(self, formula: Any) -> Check:
+        return replace(self, radius=formula or self.radius)
 
     def narrowed_to(self, case: Mapping[str, Any]) -> Check:
         stored = Counterexample.parse(case)
@@ -60,20 +84,27 @@ class Certified(SingleTask):
         return ExactDeviation(name=self.name, subject=subject, setting=stored.setting)
 
     def find(self, context: Context) -> Finding:
-        best = self.search()
-        claimed, ratio = best.changed(constant=self.value), best.constant / self.value
+        assert self.radius is not None
+        value = self.constant.form.constant_in(self.radius, self.constant.tuning)
+        if value is None:
+            return Finding(Status.INCONCLUSIVE, "No certificate covers a radius of this form.")
+        best, stated = self.search(), float(value)
+        # The float must not lie above the stated number.
+        claimed = best.changed(
+            constant=stated if Rational(stated) <= value else math.nextafter(stated, 0)
+        )
+        ratio = best.constant / stated
         if not (holds(best) and holds(claimed)):
-            summary = f"No certificate was found for {self.value:g}; the best is {best.constant:g}."
+            summary = f"No certificate was found for {stated:g}; the best is {best.constant:g}."
             return Finding(Status.INCONCLUSIVE, summary, ratio)
-        failure = "δ" if best.power == 1 else f"δ^{best.power:g}"
-        wrong = (0.99 * best.constant, self.constant.refuted)
+        wrong = self.constant.too_small
+        subject, seed = self.constant.with_value(wrong), context.seed_for("control")
+        excess = worst_law.search(subject, self.constant.regime, 30, seed).ratio
+        refuted = excess > 1 and not holds(best.changed(constant=wrong))
         return Finding(
             Status.PROVED,
-            f"With the constant {self.value:g}, {self.constant.subject.name} fails with "
-            f"probability at most {failure} a side, for every law, {best.scope}. Even "
-            f"{best.constant:g} would do.",
+            f"{claimed.statement} Even {best.constant:g} would do.",
             ratio,
-            [Control(f"the constant {c:.4g}", not holds(best.changed(constant=c))) for c in wrong],
-            [Power("constant", 0.99 * ratio)],
+            [Control(f"the constant {wrong:g}", refuted, excess)],
             evidence={"certificate": claimed.model_dump()},
         )

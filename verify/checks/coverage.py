@@ -12,6 +12,7 @@ from ..claim import Check, Context, Effort, Task
 from ..figure import Figure, Series
 from ..instances.bandit import AssumptionError
 from ..instances.instance import Instance
+from ..instances.laws import rounding_of_mean
 from ..stats import Range, binomial_limits, quantile_limits
 from ..verdict import Control, Finding, Power, Status
 from .subjects import SIDES, Setting, Subject, zero_for
@@ -35,11 +36,12 @@ class Measured(NamedTuple):
 def measure(subject: Subject, setting: Setting, trials: int, seed: int, alpha: float) -> Measured:
     """The worse of the two sides."""
     radius = subject.radius(**setting.values)
+    rounding = rounding_of_mean(setting.law, setting.n)
     shortfalls = subject.sampled_misses(setting.changed(side="lower"), trials, seed)
 
     def on(side: str, misses: Floats) -> Measured:
         misses = np.where(np.isnan(misses), np.inf, misses)
-        chance = binomial_limits(int((misses > radius).sum()), trials, alpha / 2)
+        chance = binomial_limits(int((misses > radius + rounding).sum()), trials, alpha / 2)
         miss = quantile_limits(misses, setting.delta, alpha / 2)
         return Measured(setting.changed(side=side), radius, chance, miss)
 
@@ -104,6 +106,10 @@ class Coverage(Check):
             f"{worst.chance.low:.2%} to {worst.chance.high:.2%}) on {worst.setting}."
         )
         status = Status.REFUTED if worst.violated else Status.SUPPORTED
+        blurred = [c for c in found if rounding_of_mean(c.setting.law, c.setting.n) > c.radius / 10]
+        if blurred and not worst.violated:
+            limit = f"On {blurred[0].setting}, the radius is at the limit of floating point."
+            return Finding(Status.INCONCLUSIVE, limit)
         if not worst.violated and not controls[0].refuted:
             status, summary = Status.VACUOUS, self._why_vacuous()
         elif not worst.violated and worst.chance.estimate > worst.setting.delta:

@@ -12,7 +12,7 @@ from ...algorithms.variant import Variant
 from ...estimators.formula import evaluate
 from ..claim import Check, Context, Effort, Task
 from ..figure import Figure, Series
-from ..instances.bandit import AssumptionError
+from ..instances.bandit import ROUNDING, AssumptionError
 from ..instances.bounds import bound_value
 from ..instances.kinds import AnyInstance
 from ..instances.model import Model
@@ -25,6 +25,8 @@ from .unmet import Unmet
 
 # The most observations that one run on a user's problem may make.
 _OBSERVATIONS = {Effort.QUICK: 6e7, Effort.STANDARD: 6e8, Effort.DEEP: 2e10}
+
+_AT_THE_LIMIT = "But these gaps are at the limit of floating point, so rounding could be the cause."
 
 
 class _Case(Model):
@@ -130,7 +132,9 @@ class Regret(Check):
         if not bound.exact:
             value = f"between {bound.lower:,.6g} and {value} (it could not be computed exactly)"
         summary = f"On {self.about}, regret is {regret.mean:,.6g} and the bound {value}."
-        if regret.lower > bound.value:
+        if regret.lower > bound.value * (1 + ROUNDING):
+            if instance.sum_rounding > 0.01 * regret.mean / instance.horizon:
+                return Status.INCONCLUSIVE, f"{summary} {_AT_THE_LIMIT}"
             return Status.REFUTED, f"{summary} The regret is at least {regret.lower:,.6g}."
         if instance.uniform_regret <= bound.value:
             start = informative_from(bound, instance.uniform_regret / instance.horizon)
@@ -139,7 +143,8 @@ class Regret(Check):
                 f"{summary} Uniform play loses only {instance.uniform_regret:,.6g}; "
                 f"the bound is informative {when}."
             )
-        return Status.INCONCLUSIVE if regret.mean > bound.value else Status.SUPPORTED, summary
+        is_over = regret.mean > bound.value * (1 + ROUNDING)
+        return Status.INCONCLUSIVE if is_over else Status.SUPPORTED, summary
 
     def _case(self, instance: AnyInstance) -> dict[str, Any]:
         return {

@@ -14,7 +14,7 @@ from .. import limits
 from ..certificates.checking import holds
 from ..certificates.forms import Certificate
 from ..checks import black_box, worst_law
-from ..checks.certified import Certified, Constant, Counterexample
+from ..checks.certified import Certified, Counterexample, RadiusConstant
 from ..checks.subjects import Setting
 from ..checks.worst_law import Regime
 from ..claim import Claim, Context
@@ -138,12 +138,14 @@ def _regime(values: dict[str, float]) -> Regime:
     return Regime(float(values["epsilon"]), values["delta"], int(values["n"]))
 
 
-def _exact(constant: Constant, regime: Regime, scale: int, seed: int, thorough: bool) -> Bracket:
+def _exact(
+    constant: RadiusConstant, regime: Regime, scale: int, seed: int, thorough: bool
+) -> Bracket:
     subject = constant.subject
     worst = worst_law.search(subject, regime, (400 if thorough else 80) * scale, seed)
     for atoms in (3, 4)[: thorough * (1 + (regime.n <= _FEW_FOR_FOUR_ATOMS))]:
         worst = worst_law.with_more_atoms(subject, worst, atoms, 30 * scale, seed)
-    exponent = evaluate(constant.exponent, regime._asdict())
+    exponent = evaluate(constant.form.exponent, regime._asdict())
     proof = constant.certify_at(*regime)
     refuted = constant.stated * max(worst.ratio, 0.0) ** (1 / exponent)
     return Bracket(float(refuted), worst.setting, proof if holds(proof) else None)

@@ -13,11 +13,11 @@ from ...estimators.catalog import Moment
 from ...estimators.errors import InputError
 from ...estimators.ranges import require_in_range
 from .. import limits
-from .laws import Law
+from .laws import Law, rounding_of_mean
 from .model import Model
 from .tapes import is_constant
 
-# Relative. Means or moments this close differ only by rounding.
+# Relative. Moments this close differ only by rounding.
 ROUNDING = 1e-12
 
 
@@ -75,6 +75,11 @@ class Bandit(Model):
         if kind not in self._moments:
             of = {law: law.moment(kind, 1 + self.epsilon) for law in set(self.laws)}
             for arm, law in enumerate(self.laws):
+                if not math.isfinite(of[law]) and law.tail_index > 1 + self.epsilon + ROUNDING:
+                    raise InputError(
+                        f"the moment of order {1 + self.epsilon:g} of {self.label(arm)} overflows "
+                        "floating point; measure the rewards in a larger unit"
+                    )
                 if not math.isfinite(of[law]):
                     raise InputError(
                         f"{self.label(arm)} has an infinite moment of order {1 + self.epsilon:g}; "
@@ -105,6 +110,13 @@ class Bandit(Model):
             delta=self.delta,
             horizon=self.horizon,
             seed=seed,
+        )
+
+    @cached_property
+    def sum_rounding(self) -> float:
+        """How far rounding moves a running mean of the rewards; its errors add up as √T."""
+        return max(
+            rounding_of_mean(law, math.isqrt(min(self.horizon, 10**9))) for law in set(self.laws)
         )
 
     @property

@@ -99,7 +99,7 @@ def _(bound: CoverBound, setting: _Setting) -> BoundValue:
     elif bound.per_clique == 0:
         cover = Solution(0.0, 0.0, ())
     else:
-        cover = cheapest_cover(instance.graph, gaps, sizes, cost, Budget(setting.seconds))
+        cover = cheapest_cover(instance.adjacent, gaps, sizes, cost, Budget(setting.seconds))
     shapes = [(gaps[c[0]], gaps[c[-1]], sizes[list(c)].max()) for c in cover.parts]
     least, most, size = np.array(shapes).reshape(-1, 3).T
 
@@ -130,7 +130,7 @@ def _whole_graph(instance: Instance, cost: Cost) -> Solution[Clique]:
 @_value.register
 def _(bound: IndependenceBound, setting: _Setting) -> BoundValue:
     instance, gaps = setting.instance, np.sort(setting.instance.gaps)
-    alpha = independence_number(instance.graph, setting.seconds)
+    alpha = independence_number(instance.adjacent, setting.seconds)
 
     def curve(horizons: ArrayLike, size: float = alpha.upper) -> Floats:
         per_arm = setting.total(bound.per_arm, horizons, gap=gaps[gaps > 0][: int(size)])
@@ -143,7 +143,7 @@ def _(bound: IndependenceBound, setting: _Setting) -> BoundValue:
 @_value.register
 def _(bound: DominationBound, setting: _Setting) -> BoundValue:
     instance = setting.instance
-    dominating = domination_number(instance.graph, setting.seconds)
+    dominating = domination_number(instance.adjacent, setting.seconds)
     gaps, largest = instance.gaps[list(dominating.parts)], max(map(len, instance.neighbors))
 
     def curve(horizons: ArrayLike) -> Floats:
@@ -157,7 +157,7 @@ def _(bound: DominationBound, setting: _Setting) -> BoundValue:
 @_value.register
 def _(bound: EpochBound, setting: _Setting) -> BoundValue:
     instance, gaps, budget = setting.instance, setting.instance.gaps, Budget(setting.seconds)
-    graph = instance.graph
+    graph = instance.adjacent
 
     @cache
     def heaviest(arms: tuple[int, ...]) -> Solution[int]:

@@ -8,8 +8,10 @@ import networkx as nx
 import numpy as np
 
 from ...estimators.arrays import Floats
+from .neighbor_sets import Graph, NeighborSets, components, edge_count, induced
 from .solver import Budget, Solution, cheapest_set_cover
 
+_MOST_ENUMERATED = 300_000  # Edges. With more, no budget would list the cliques.
 Clique = tuple[int, ...]
 # The cost of cliques, from their smallest gap, largest gap and largest neighbourhood. It must not
 # fall when a clique gains an arm.
@@ -33,30 +35,45 @@ class _Prices:
 
 
 def cheapest_cover(
-    graph: nx.Graph, gaps: Floats, sizes: Floats, cost: Cost, budget: Budget
+    graph: Graph, gaps: Floats, sizes: Floats, cost: Cost, budget: Budget
 ) -> Solution[Clique]:
     """Cover the arms with a positive gap. Equal `sizes` save work if the cost ignores them."""
     prices = _Prices(cost, gaps, sizes)
-    suboptimal = graph.subgraph(np.flatnonzero(gaps > 0).tolist()).copy()
-    parts = [
-        _cover_component(suboptimal.subgraph(arms).copy(), prices, budget)
-        for arms in sorted(nx.connected_components(suboptimal), key=len)
-    ]
-    return Solution.total(parts)
+    suboptimal = induced(graph, np.flatnonzero(gaps > 0).tolist())
+    return Solution.total([_cover_component(p, prices, budget) for p in components(suboptimal)])
 
 
-def _cover_component(graph: nx.Graph, prices: _Prices, budget: Budget) -> Solution[Clique]:
+def _cover_component(graph: NeighborSets, prices: _Prices, budget: Budget) -> Solution[Clique]:
+    edges = edge_count(graph)
+    is_clique = 2 * edges == len(graph) * (len(graph) - 1)
+    if is_clique and len(set(prices.sizes[list(graph)])) == 1:
+        return _cover_clique(prices.in_order(list(graph)), prices)
     greedy = _greedy(graph, prices)
-    if greedy.exact:
+    if greedy.exact or edges > _MOST_ENUMERATED:
         return greedy
     candidates: set[Clique] = set()
-    for clique in nx.find_cliques(graph):
+    for clique in nx.find_cliques(nx.Graph(graph)):
         for run in _runs_worth_keeping(prices.in_order(clique), prices, budget):
             candidates.add(run)
         if budget.spent:
             return greedy
     cliques = sorted(candidates)
     return cheapest_set_cover(cliques, prices.of(cliques), greedy, budget)
+
+
+def _cover_clique(arms: list[int], prices: _Prices) -> Solution[Clique]:
+    """Some best cover cuts the arms, in order of gap, into runs; so find the best last cut."""
+    gaps, sizes = prices.gaps[arms], prices.sizes[arms]
+    least, cuts = np.zeros(len(arms) + 1), [0]
+    for end in range(1, len(arms) + 1):
+        totals = least[:end] + prices.cost(gaps[:end], gaps[end - 1 : end], sizes[:1])
+        cuts.append(int(np.argmin(totals)))
+        least[end] = totals[cuts[-1]]
+    runs, end = [], len(arms)
+    while end:
+        runs.append(tuple(arms[cuts[end] : end]))
+        end = cuts[end]
+    return Solution(float(least[-1]), float(least[-1]), tuple(runs[::-1]))
 
 
 def _runs_worth_keeping(clique: list[int], prices: _Prices, budget: Budget) -> Iterator[Clique]:
@@ -82,7 +99,7 @@ def _run_costs(arms: list[int], prices: _Prices) -> Floats:
     return prices.cost(gaps[:, None], gaps[None, :], np.maximum(sizes, 1))
 
 
-def _greedy(graph: nx.Graph, prices: _Prices) -> Solution[Clique]:
+def _greedy(graph: NeighborSets, prices: _Prices) -> Solution[Clique]:
     """A cover, and a lower limit: arms that share no edge each need a clique of their own."""
     arms = prices.in_order(list(graph))
     alone = dict(zip(arms, prices.of([(arm,) for arm in arms]).tolist(), strict=True))

@@ -3,45 +3,42 @@
 import math
 from collections.abc import Mapping
 
-import networkx as nx
 import numpy as np
 import scipy
 
+from .neighbor_sets import Graph, NeighborSets, components, edge_count, induced, remove
 from .solver import Budget, Solution, incidence
 
 _LARGEST_SEARCHED = 400  # Beyond this many arms in a component, branching cannot finish.
+_MOST_EDGES_FOR_OVERLAPS = 100_000  # Beyond this, each arm is put in one clique, not in several.
 Weights = Mapping[int, float]
 
 
-def heaviest_independent_set(graph: nx.Graph, weights: Weights, budget: Budget) -> Solution[int]:
+def heaviest_independent_set(graph: Graph, weights: Weights, budget: Budget) -> Solution[int]:
     """Over the arms that have a weight. The arms found weigh the lower limit."""
-    rest = nx.Graph(graph.subgraph(arm for arm, weight in weights.items() if weight > 0))
+    rest = induced(graph, (arm for arm, weight in weights.items() if weight > 0))
     sure = _take_sure_arms(rest, weights)
     weight = math.fsum(weights[arm] for arm in sure)
-    parts = [
-        _of_component(nx.Graph(rest.subgraph(arms)), weights, budget)
-        for arms in sorted(nx.connected_components(rest), key=len)
-    ]
+    parts = [_of_component(part, weights, budget) for part in components(rest)]
     return Solution.total([Solution(weight, weight, tuple(sure)), *parts])
 
 
-def _take_sure_arms(graph: nx.Graph, weights: Weights) -> list[int]:
+def _take_sure_arms(graph: NeighborSets, weights: Weights) -> list[int]:
     """An arm that is the heaviest of a clique, with no other edge, is in some best set."""
     taken, waiting = [], list(graph)
     while waiting:
         arm = waiting.pop()
-        others = set(graph[arm]) if arm in graph else None
+        others = graph.get(arm)
         if others is not None and all(
             weights[other] <= weights[arm] and len(others.difference(graph[other])) == 1
             for other in others
         ):
             taken.append(arm)
-            waiting += {second for other in others for second in graph[other]}
-            graph.remove_nodes_from([arm, *others])
+            waiting += remove(graph, {arm, *others})
     return taken
 
 
-def _of_component(graph: nx.Graph, weights: Weights, budget: Budget) -> Solution[int]:
+def _of_component(graph: NeighborSets, weights: Weights, budget: Budget) -> Solution[int]:
     found = _greedy(graph, weights)
     if len(graph) <= _LARGEST_SEARCHED:
         search = _Search(graph, weights, found, budget)
@@ -52,10 +49,10 @@ def _of_component(graph: nx.Graph, weights: Weights, budget: Budget) -> Solution
     return Solution(lower, max(lower, _relaxation(graph, weights)), found)
 
 
-def _greedy(graph: nx.Graph, weights: Weights) -> tuple[int, ...]:
+def _greedy(graph: NeighborSets, weights: Weights) -> tuple[int, ...]:
     degrees = np.full(max(graph) + 1, np.inf)
     heft = np.ones(len(degrees))
-    degrees[list(graph)] = [degree for _, degree in graph.degree]
+    degrees[list(graph)] = list(map(len, graph.values()))
     heft[list(graph)] = [weights[arm] for arm in graph]
     chosen = []
     while np.isfinite(degrees[arm := int(np.argmin((degrees + 1) / heft))]):
@@ -66,19 +63,20 @@ def _greedy(graph: nx.Graph, weights: Weights) -> tuple[int, ...]:
     return tuple(chosen)
 
 
-def _relaxation(graph: nx.Graph, weights: Weights) -> float:
+def _relaxation(graph: NeighborSets, weights: Weights) -> float:
     """An upper limit: a set has at most one arm of any clique."""
     cliques: set[tuple[int, ...]] = set()
-    near = {arm: set(graph[arm]) for arm in graph}
+    is_dense, covered = edge_count(graph) > _MOST_EDGES_FOR_OVERLAPS, set[int]()
     for arm in graph:
-        uncovered = set(near[arm])
-        for _ in range(min(len(uncovered), 8)):
-            clique, common = [arm], near[arm]
+        uncovered = graph[arm] - covered or set(graph[arm])
+        for _ in range(int(arm not in covered) if is_dense else min(len(uncovered), 8)):
+            clique, common = [arm], graph[arm]
             while common:
                 clique.append(min(common & uncovered or common))
-                common = common & near[clique[-1]]
+                common = common & graph[clique[-1]]
             cliques.add(tuple(sorted(clique)))
             uncovered.difference_update(clique)
+            covered.update(clique if is_dense else ())
     values = np.array([weights[arm] for arm in sorted(graph)])
     members = incidence(sorted(cliques)).T
     result = scipy.optimize.linprog(
@@ -91,14 +89,14 @@ class _Search:
     """Candidates are split into cliques, and each clique can add at most its heaviest arm."""
 
     def __init__(
-        self, graph: nx.Graph, weights: Weights, known: tuple[int, ...], budget: Budget
+        self, graph: NeighborSets, weights: Weights, known: tuple[int, ...], budget: Budget
     ) -> None:
         # Branching takes the last arm first, and ends soonest if that has the most neighbours.
-        left = graph.copy()
+        left = induced(graph, graph)
         self._arms: list[int] = []
         while left:
-            self._arms.insert(0, max(left, key=left.degree))
-            left.remove_node(self._arms[0])
+            self._arms.insert(0, max(left, key=lambda arm: len(left[arm])))
+            remove(left, {self._arms[0]})
         place = {arm: number for number, arm in enumerate(self._arms)}
         self._near = [sum(1 << place[other] for other in graph[arm]) for arm in self._arms]
         self._weights = [weights[arm] for arm in self._arms]

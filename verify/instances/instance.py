@@ -1,7 +1,7 @@
 """A bandit with finitely many arms: its laws, feedback graph and horizon."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import networkx as nx
@@ -12,8 +12,8 @@ from ...algorithms.problem import edges_of, neighborhoods
 from ...estimators.arrays import Floats
 from ...estimators.errors import InputError
 from .. import limits
-from .bandit import ROUNDING, Bandit
-from .laws import AnyLaw, Discrete, Law
+from .bandit import Bandit
+from .laws import AnyLaw, Discrete, Law, gap_between
 
 
 class Instance(Bandit):
@@ -26,9 +26,10 @@ class Instance(Bandit):
     def _check(self) -> Self:
         limits.require_within("arms", self.n_arms, limits.ARMS)
         limits.require_within("edges", len(self.edges), limits.EDGES)
-        for edge in self.edges:
-            if min(edge) < 0 or max(edge) >= self.n_arms:
-                raise ValueError(f"edge {list(edge)} names an arm outside 0..{self.n_arms - 1}")
+        arms = range(self.n_arms)
+        for a, b in self.edges:
+            if a not in arms or b not in arms:
+                raise ValueError(f"edge {[a, b]} names an arm outside 0..{self.n_arms - 1}")
         return self
 
     @classmethod
@@ -47,6 +48,11 @@ class Instance(Bandit):
         return neighborhoods(self.n_arms, self.edges)
 
     @property
+    def adjacent(self) -> dict[int, list[int]]:
+        """The graph as the solvers take it."""
+        return dict(enumerate(self.neighbors))
+
+    @property
     def graph(self) -> nx.Graph:
         graph = nx.empty_graph(self.n_arms)
         graph.add_edges_from((a, b) for a, b in self.edges if a != b)
@@ -58,9 +64,8 @@ class Instance(Bandit):
 
     @cached_property
     def _gaps(self) -> list[float]:
-        means = [law.mean for law in self.arms]
-        best, noise = max(means), ROUNDING * max(map(abs, means))
-        return [best - mean if best - mean > noise else 0.0 for mean in means]
+        best = reduce(lambda a, b: b if gap_between(b, a) > 0 else a, self.arms)
+        return [max(gap_between(best, law), 0.0) for law in self.arms]
 
     @property
     def uniform_regret(self) -> float:

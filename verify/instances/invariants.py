@@ -4,22 +4,22 @@ import math
 from dataclasses import replace
 from typing import TypeVar
 
-import networkx as nx
 import numpy as np
 
 from .cover import Clique, cheapest_cover
 from .independence import heaviest_independent_set
+from .neighbor_sets import Graph
 from .solver import Budget, Solution, cheapest_set_cover
 
 T = TypeVar("T")
 
 
-def independence_number(graph: nx.Graph, seconds: float | None = None) -> Solution[int]:
+def independence_number(graph: Graph, seconds: float | None = None) -> Solution[int]:
     """α, with an independent set of the lower limit's size."""
     return _whole(heaviest_independent_set(graph, dict.fromkeys(graph, 1.0), Budget(seconds)))
 
 
-def clique_cover_number(graph: nx.Graph, seconds: float | None = None) -> Solution[Clique]:
+def clique_cover_number(graph: Graph, seconds: float | None = None) -> Solution[Clique]:
     """χ̄, with a cover of the upper limit's size. The nodes must be 0..K-1."""
     ones = np.ones(len(graph))
     return _whole(
@@ -27,7 +27,7 @@ def clique_cover_number(graph: nx.Graph, seconds: float | None = None) -> Soluti
     )
 
 
-def domination_number(graph: nx.Graph, seconds: float | None = None) -> Solution[int]:
+def domination_number(graph: Graph, seconds: float | None = None) -> Solution[int]:
     """With a dominating set of the upper limit's size."""
     owners = {tuple(sorted({arm, *graph[arm]})): arm for arm in graph}
     sets = sorted(owners, key=len, reverse=True)

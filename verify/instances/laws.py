@@ -56,6 +56,22 @@ class Law(Model):
         shift, scale = self._placement
         return shift + scale * self._base_mean() if self.given_mean is None else self.given_mean
 
+    @property
+    def tail_index(self) -> float:
+        """Its moments are finite below this order."""
+        return math.inf
+
+    @cached_property
+    def split_mean(self) -> tuple[float, float, float]:
+        """The mean as an exact anchor plus a computed rest, and the spread behind that rest.
+
+        Two means that share a huge offset can then be subtracted without losing their gap.
+        """
+        if self.given_mean is not None:
+            return self.given_mean, 0.0, 0.0
+        rest = self.scale * self._base_mean()
+        return self.shift, rest, abs(rest)
+
     def shifted(self, by: float) -> Self:
         shift, scale = self._placement
         return self.changed(mean=None, shift=shift + by, scale=scale)
@@ -93,6 +109,16 @@ class Discrete(Law):
         shift, scale = self._placement
         values, probabilities = self._base_atoms()
         return shift + scale * values, probabilities
+
+    @cached_property
+    def split_mean(self) -> tuple[float, float, float]:
+        if self.given_mean is not None:
+            return super().split_mean
+        values, probabilities = self.atoms
+        anchor = float(values[np.argmax(probabilities)])
+        rests = (values - anchor) * probabilities
+        moved = abs(anchor - self.shift) if self.shift else 0.0  # Adding the shift rounds too.
+        return anchor, math.fsum(rests), math.fsum(np.abs(rests)) + moved
 
     def _base_mean(self) -> float:
         values, probabilities = self._base_atoms()
@@ -182,6 +208,10 @@ class Pareto(Law):
         return self
 
     @property
+    def tail_index(self) -> float:
+        return self.shape
+
+    @property
     def _scaled_to_mean(self) -> bool:
         return self.given_mean is not None and "scale" not in self.model_fields_set
 
@@ -211,6 +241,10 @@ class Pareto(Law):
 class StudentT(Law):
     law: Literal["student-t"] = "student-t"
     df: float = Field(gt=1)
+
+    @property
+    def tail_index(self) -> float:
+        return self.df
 
     def _base_mean(self) -> float:
         return 0.0
@@ -292,7 +326,21 @@ def two_point(rare: float, probability: float, usual: float = 0.0) -> Finite:
     return Finite(values=(rare, usual), probabilities=(probability, 1 - probability))
 
 
+def gap_between(better: Law, worse: Law) -> float:
+    """The difference of their means; 0 if computing the means could have caused it."""
+    (anchor, rest, spread), (other, other_rest, other_spread) = better.split_mean, worse.split_mean
+    gap, spread = math.fsum((anchor, -other, rest, -other_rest)), spread + other_spread
+    rounding = min(4 * math.ulp(1) * (abs(anchor) + spread), 1e-9 * spread)
+    return gap if abs(gap) > rounding else 0.0
+
+
 def _integral(function: Any, points: list[float]) -> float:
     pieces = pairwise(sorted(set(points)))
     options = {"epsabs": 0, "epsrel": 1e-11, "limit": 200, "full_output": True}
     return math.fsum(scipy.integrate.quad(function, a, b, **options)[0] for a, b in pieces)
+
+
+def rounding_of_mean(law: Law, n: int) -> float:
+    """The most that floating point can move a mean of n samples, however they are summed."""
+    anchor, _, spread = law.split_mean
+    return (n + 16) * math.ulp(1) * (abs(anchor) + spread)

@@ -32,7 +32,7 @@ def _on_net(
     def curve(horizons: ArrayLike) -> Floats:
         values = {**known, "horizon": np.maximum(horizons, 2.0)}
         radii = evaluate(bound.resolution, values)
-        counts = np.vectorize(landscape.space.covering_number, otypes=[float])(radii)
+        counts = np.vectorize(landscape.space.covering_number, otypes=[float])(np.fmin(radii, 1))
         found = evaluate(bound.expression, {**values, "resolution": radii, "covering": counts})
         holds = np.all([evaluate(rule, values) for rule in bound.preconditions], axis=0)
         return np.where(holds, found, np.inf)

@@ -26,26 +26,43 @@ class BoundValue:
     cover: tuple[tuple[int, ...], ...] = ()
 
 
+def _on_grid(curve: Curve) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.broadcast_to(curve(_HORIZONS), _HORIZONS.shape)
+
+
+def _in_range(first: Curve, second: Curve) -> tuple[Floats, Floats]:
+    """Both curves on the grid, up to the last horizon at which neither overflows."""
+    one, other = _on_grid(first), _on_grid(second)
+    end = np.flatnonzero(np.isfinite(one) & np.isfinite(other)).max(initial=-1) + 1
+    return one[:end], other[:end]
+
+
 def crossings(first: Curve, second: Curve) -> list[tuple[float, bool]]:
-    """Each horizon up to 1e300 at which the order changes, and whether `first` is lower after."""
+    """Each horizon in range at which the order changes, and whether `first` is lower after."""
 
-    def excess(log_horizon: float) -> float:
+    def side(log_horizon: float) -> int:
         horizon = math.exp(log_horizon)
-        return float(first(horizon) - second(horizon)) or math.ulp(0)
+        return -1 if first(horizon) < second(horizon) else 1
 
-    below = first(_HORIZONS) < second(_HORIZONS) * (1 - 1e-12)
-    found = []
+    one, other = _in_range(first, second)
+    below, found = one < other * (1 - 1e-12), []
     for place in np.flatnonzero(np.diff(below)):
         low, high = np.log(_HORIZONS[place : place + 2])
-        changes = (excess(low) < 0) != (excess(high) < 0)
-        root = scipy.optimize.bisect(excess, low, high, xtol=1e-14) if changes else high
+        changes = side(low) != side(high)
+        root = scipy.optimize.bisect(side, low, high, xtol=1e-14) if changes else high
         found.append((float(math.ceil(math.exp(root))), bool(below[place + 1])))
     return found
 
 
 def informative_from(value: BoundValue, uniform_rate: float) -> float | None:
     """The horizon from which the bound stays below uniform play's regret, `uniform_rate`·T."""
-    if value.curve(_HORIZONS[-1]) >= uniform_rate * _HORIZONS[-1]:
+
+    def uniform(horizons: ArrayLike) -> Floats:
+        return uniform_rate * np.asarray(horizons, np.float64)
+
+    bound, idle = _in_range(value.curve, uniform)
+    if not (bound.size and bound[-1] < idle[-1]):
         return None
-    found = crossings(value.curve, lambda horizons: uniform_rate * np.asarray(horizons))
+    found = crossings(value.curve, uniform)
     return found[-1][0] if found else 1.0

@@ -21,7 +21,11 @@ def catoni(samples: Floats, epsilon: float, v: float, delta: float) -> float:
         x = alpha * (values - centre)
         return float(counts @ np.copysign(np.log1p(np.abs(x) + x * x / 2), x))
 
-    return float(scipy.optimize.brentq(influence, values[0], values[-1]))
+    # The default tolerance is absolute, and would swamp rewards in a small unit.
+    precision = max(1e-12 * math.sqrt(v / size), math.ulp(0))
+    return float(
+        scipy.optimize.brentq(influence, values[0], values[-1], xtol=precision, maxiter=2000)
+    )
 
 
 def trimmed_mean(samples: Floats, epsilon: float, v: float, delta: float) -> float:

@@ -135,14 +135,18 @@ CLAIMS = (
     _claim(
         "complete-graph",
         "On a complete graph, they differ by Δmax/Δmin",
-        "With α = 1, Theorem 4 is equation 33, and one clique's term is Δmax/Δmin times larger.",
+        "With α = 1, Theorem 4 is equation 33 times v^(1/ε), a factor that the text drops there. "
+        "One clique's term is Δmax/Δmin times larger.",
         _ALGEBRA,
         _same(
             "eq33",
-            "Theorem 4's one term, at v = 1, is that of equation 33",
-            ORDER.per_arm.subs({gap: gap_min, v: 1}),
-            log(horizon) / gap_min ** (1 / epsilon),
-            {"the largest gap": log(horizon) / gap_max ** (1 / epsilon)},
+            "Theorem 4's one term is v^(1/ε) times that of equation 33",
+            ORDER.per_arm.subs(gap, gap_min),
+            v ** (1 / epsilon) * log(horizon) / gap_min ** (1 / epsilon),
+            {
+                "the largest gap": (v / gap_max) ** (1 / epsilon) * log(horizon),
+                "no v, as printed": log(horizon) / gap_min ** (1 / epsilon),
+            },
         ),
         _same(
             "ratio",

@@ -143,7 +143,7 @@ def _accuracy(equation: int, epochs: Epochs, radius: Expr, of: str) -> Claim:
             Identity(
                 name="identity",
                 left=epochs.accuracy.expression,
-                right=radius.subs(n, sweeps),
+                right=lambda formula: radius.subs(n, formula.expression),
                 meaning=f"the radius after equation {equation}'s sweeps is ε_r",
                 controls={"half as many sweeps": radius.subs(n, sweeps / 2)},
             ),

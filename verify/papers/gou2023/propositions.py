@@ -82,7 +82,6 @@ PROPOSITION_1 = Claim(
         Certified(
             name="certificate",
             constant=OF_TRUNCATED,
-            value=5,
             search=partial(finding.truncated, 1, power=3),
         ),
         WorstLaw(
@@ -143,7 +142,6 @@ PROPOSITION_2 = Claim(
         Certified(
             name="certificate",
             constant=OF_MEDIAN,
-            value=12,
             search=partial(finding.median_anywhere, 1, power=2),
         ),
         WorstLaw(
@@ -204,7 +202,8 @@ CLAIMS = (
     _printed(
         "prop2.blocks",
         "Undefined: the last blocks of ⌈n/k⌉",
-        "Proposition 2 with blocks of ⌈n/k⌉, with missing samples as 0. The repair is ⌊n/k⌋.",
+        "Proposition 2 with blocks of ⌈n/k⌉, if missing samples count as 0. The witness needs that "
+        "reading. The repair is ⌊n/k⌋.",
         subjects.median_reading(
             "the median of padded blocks", subjects.rounding_up, median_bounds.RADIUS_AS_PRINTED
         ),

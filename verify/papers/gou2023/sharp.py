@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from sympy import Expr, exp, log
+from sympy import Expr, Rational, exp, log
 
 from ....algorithms import ALGORITHMS
 from ....algorithms.graphical import elimination_bounds, ucb_bounds
@@ -73,6 +73,16 @@ def _sweeps(name: str, radius: Formula, effort: Expr) -> Identity:
     return _enough(name, radius, effort * elimination_bounds.PER_EFFORT, accuracy, meaning)
 
 
+def _at(radius: Formula, value: Expr) -> Formula:
+    return replace(radius, expression=radius.expression.subs(stated.constant, value))
+
+
+# An index's δ/|N(i)| is the radius's δ; under the median of means, that over e^(1/8).
+_RUNE_TEM = Formula(stated.RUNE_TEM_INDEX.bonus.expression.subs(neighborhood, 1))
+_RUNE_MOM = replace(
+    stated.MOM_RADIUS,
+    expression=stated.RUNE_MOM_INDEX.bonus.expression.subs(neighborhood, exp(Rational(1, 8))),
+)
 _BY_ID = {claim.id: claim for claim in (*ucb.CLAIMS, *elimination.CLAIMS)}
 CLAIMS = (
     Claim(
@@ -84,17 +94,22 @@ CLAIMS = (
         cannot_show="It trusts the arguments in docs/proofs.md, and mpmath's intervals.",
         expected=Status.PROVED,
         checks=tuple(
-            Certified(name=name, constant=of, value=float(value), search=search)
-            for name, of, value, search in (
-                ("rune-tem", OF_TRUNCATED, stated.RUNE_TEM, partial(finding.truncated, 1)),
-                ("rune-mom", OF_MEDIAN, stated.RUNE_MOM, partial(finding.median_anywhere, 1)),
+            Certified(name=name, constant=of, radius=radius, search=search)
+            for name, of, radius, search in (
+                ("rune-tem", OF_TRUNCATED, _RUNE_TEM, partial(finding.truncated, 1)),
+                ("rune-mom", OF_MEDIAN, _RUNE_MOM, partial(finding.median_anywhere, 1)),
                 (
                     "raae-tem",
                     OF_TRUNCATED,
-                    stated.RAAE_TEM,
+                    _at(stated.TEM_RADIUS, stated.RAAE_TEM),
                     partial(finding.truncated, 1, stated.LEAST_SWEEPS, 2),
                 ),
-                ("raae-mom", OF_MEDIAN, stated.RAAE_MOM, partial(finding.median_anywhere, 1, 2)),
+                (
+                    "raae-mom",
+                    OF_MEDIAN,
+                    _at(stated.MOM_RADIUS, stated.RAAE_MOM),
+                    partial(finding.median_anywhere, 1, 2),
+                ),
             )
         ),
     ),

@@ -1,18 +1,25 @@
 """Theorems 1-3, and the special cases of Theorem 1."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+
+import networkx as nx
+from sympy import Expr, Symbol
 
 from ....algorithms.algorithm import Algorithm
 from ....algorithms.graphical import ucb_bounds as stated
 from ....algorithms.graphical.ucb import run_tem, rune_mom, rune_tem
 from ....algorithms.statements import CoverBound
 from ....algorithms.variant import Variant
-from ....estimators.symbols import epsilon, gap, gap_max, gap_min
+from ....estimators.symbols import epsilon, gap, gap_max, gap_min, n_arms
 from ...checks.algebra import Identity
 from ...checks.expectation import Experiment
+from ...checks.graph_measures import bound_ratios
+from ...checks.inequality import Case, Inequality
 from ...checks.regret import Regret
 from ...claim import Check, Claim
+from ...instances.instance import Instance
 from ...verdict import Status
 from . import instances
 from .common import BLIND, CENTRAL, FEW_INSTANCES, GREEDY, RAW, conduct, on_problem
@@ -135,11 +142,32 @@ THEOREM_3 = Claim(
 )
 
 _ALGEBRA_ONLY = "It is algebra on Theorem 1's bound, and says nothing of whether that bound holds."
-_alone = stated.THEOREM_1.per_clique.subs({gap_min: gap, gap_max: gap}) + stated.THEOREM_1.per_arm
+
+
+def _summands(bound: CoverBound) -> Expr:
+    """Its parts, each times the number of its terms, so that none can stand in for another."""
+    cliques, arms = Symbol("cliques", positive=True), Symbol("arms", positive=True)
+    return cliques * bound.per_clique + arms * bound.per_arm + bound.once
+
+
+def _one_arm_alone(bound: CoverBound) -> Expr:
+    """On K equal arms that are each their own clique."""
+    alone = bound.per_clique.subs({gap_min: gap, gap_max: gap})
+    return n_arms * (alone + bound.per_arm) + bound.once
+
+
+def _on_complete_graphs(limit: CoverBound) -> Iterator[Case]:
+    """The best cover, from the solver, against the single clique."""
+    for means in ((1, 0, 0), (1, 0.5, 0.4, 0.3), (1, 0.99, 0, 0)):
+        graph = nx.complete_graph(len(means))
+        instance = Instance.from_graph(
+            graph, instances.constants(*means), epsilon=0.5, horizon=1000
+        )
+        yield from bound_ratios(stated.THEOREM_1, limit, {f"means {means}": instance})
 
 
 def _special_case(
-    name: str, title: str, statement: str, formula: CoverBound, check: Identity
+    name: str, title: str, statement: str, formula: CoverBound, *checks: Check
 ) -> Claim:
     return Claim(
         id=f"gou2023.{name}",
@@ -150,10 +178,13 @@ def _special_case(
         assumptions=RAW,
         cannot_show=_ALGEBRA_ONLY,
         expected=Status.PROVED,
-        checks=(check,),
+        checks=checks,
     )
 
 
+_GAP_MIN_ON_TOP = replace(
+    stated.EQUATION_12, per_clique=stated.EQUATION_12.per_clique * gap_min / gap_max
+)
 CLAIMS = (
     THEOREM_1,
     THEOREM_2,
@@ -165,26 +196,32 @@ CLAIMS = (
         stated.EQUATION_11,
         Identity(
             name="identity",
-            left=_alone,
-            right=stated.EQUATION_11.per_arm,
+            left=_one_arm_alone(stated.THEOREM_1),
+            right=_one_arm_alone,
             meaning="a one-arm clique's share of equation 10 is that of equation 11",
-            controls={"the gap squared": stated.EQUATION_11.per_arm.subs(gap, gap**2)},
+            controls={"the gap squared": _one_arm_alone(stated.EQUATION_11).subs(gap, gap**2)},
         ),
     ),
     _special_case(
         "eq12",
         "Theorem 1 on a complete graph",
-        "With one clique that holds every arm, Theorem 1's bound is this.",
+        "With one clique that holds every arm, Theorem 1's bound is this. It is equation 10 with "
+        "one term, so the best cover can only be lower.",
         stated.EQUATION_12,
         Identity(
             name="identity",
-            left=stated.THEOREM_1.per_clique + stated.THEOREM_1.per_arm,
-            right=stated.EQUATION_12.per_clique + stated.EQUATION_12.per_arm,
+            left=_summands(stated.THEOREM_1),
+            right=_summands,
             meaning="one clique's share of equation 10 is equation 12",
             controls={
-                "the smallest gap on top": stated.EQUATION_12.per_clique.subs(gap_max, gap_min)
-                + stated.EQUATION_12.per_arm
+                "the smallest gap on top": _summands(stated.EQUATION_12).subs(gap_max, gap_min)
             },
+        ),
+        Inequality(
+            name="covers",
+            cases=partial(_on_complete_graphs, stated.EQUATION_12),
+            meaning="Theorem 1 at its best cover is at most equation 12",
+            controls={"the smallest gap on top": partial(_on_complete_graphs, _GAP_MIN_ON_TOP)},
         ),
     ),
     _special_case(
@@ -194,10 +231,10 @@ CLAIMS = (
         stated.EQUATION_13,
         Identity(
             name="identity",
-            left=stated.THEOREM_1.per_clique.subs(epsilon, 1),
-            right=stated.EQUATION_13.per_clique,
+            left=_summands(stated.THEOREM_1).subs(epsilon, 1),
+            right=_summands,
             meaning="equation 10 at ε = 1 is the repaired equation 13",
-            controls={"the printed √(10v)": stated.EQUATION_13_AS_PRINTED.per_clique},
+            controls={"the printed √(10v)": _summands(stated.EQUATION_13_AS_PRINTED)},
         ),
     ),
 )

@@ -3,15 +3,15 @@
 from sympy import Expr, Symbol, diff, log
 
 from ....algorithms.lipschitz import adaptive_bounds, static_bounds
+from ....algorithms.statements import ScaleBound
 from ....estimators.formula import Formula
 from ....estimators.symbols import covering, dim, epsilon, horizon, p, resolution, v
-from ...checks.algebra import Identity
+from ...checks.algebra import Identity, Side
 from ...claim import Claim
 from ...verdict import Status
 from .instances import RAW
 
 _constant, _best = static_bounds.covering_constant, static_bounds.RESOLUTION.expression
-_gamma = static_bounds.EXPONENT.expression
 _approximation = 2 * resolution * horizon
 _learning = (static_bounds.THEOREM_1.expression - _approximation).subs(
     covering, _constant * resolution**-dim
@@ -27,7 +27,11 @@ def _in_horizon(expression: Expr) -> Expr:
     return horizon * diff(log(held).expand(force=True), horizon)
 
 
-def _same(name: str, meaning: str, left: Expr, right: Expr, **wrong: Expr) -> Identity:
+def _stated_exponent(formula: Formula) -> Expr:
+    return formula.expression
+
+
+def _same(name: str, meaning: str, left: Side, right: Side, **wrong: Expr) -> Identity:
     controls = {title.replace("_", " "): side for title, side in wrong.items()}
     return Identity(name=name, left=left, right=right, meaning=meaning, controls=controls)
 
@@ -51,6 +55,12 @@ _partial_sum = (_growth ** (_shell + 1) - 1) / (_growth - 1)
 _finest = (log(horizon) / horizon) ** (1 / (1 + dim + 1 / epsilon))
 _finite_variance = (dim + 1) / (dim + 2)
 
+
+def _learning_term(theorem: ScaleBound) -> Expr:
+    """The last term of the theorem's sum over scales."""
+    return theorem.factor * theorem.per_ball * _finest ** -(dim + 1 / epsilon)
+
+
 CLAIMS = (
     _proved(
         "eq9",
@@ -61,7 +71,7 @@ CLAIMS = (
             "stationary",
             "the two terms' slopes cancel at equation 9",
             diff(_approximation, resolution),
-            _fall.subs(resolution, _best),
+            lambda formula: _fall.subs(resolution, formula.expression),
             twice_the_resolution=_fall.subs(resolution, 2 * _best),
             twice_the_moment=_fall.subs(resolution, _best.subs(v, 2 * v)),
         ),
@@ -83,7 +93,7 @@ CLAIMS = (
                 name,
                 f"the {name} term grows as T^γ",
                 _in_horizon(term.subs(resolution, _best)),
-                _gamma,
+                _stated_exponent,
                 the_exponent_for_finite_variance=_finite_variance,
             )
             for name, term in (("approximation", _approximation), ("learning", _learning))
@@ -106,12 +116,13 @@ CLAIMS = (
                 name,
                 f"at the r0 that balances them, the {name} term grows as T^γ",
                 _in_horizon(term),
-                _gamma,
+                _stated_exponent,
                 the_exponent_for_finite_variance=_finite_variance,
             )
             for name, term in (
                 ("approximation", _finest * horizon),
-                ("learning", log(horizon) * _finest ** -(dim + 1 / epsilon)),
+                ("learning", _learning_term(adaptive_bounds.THEOREM_2)),
+                ("learning-admm", _learning_term(adaptive_bounds.THEOREM_3)),
             )
         ),
     ),
