@@ -1,14 +1,15 @@
 """A stated quantity: its sympy expression, its preconditions and where it comes from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 
+from . import special_forms
 from .errors import InputError
 from .ranges import require_in_range
 from .symbols import LATEX_NAMES
@@ -63,7 +64,10 @@ class Formula:
 
 
 def evaluate(expression: sympy.Basic, values: Mapping[str, ArrayLike]) -> Any:
-    """Evaluate in floating point, with no check of ranges. Overflow gives infinity."""
+    """Evaluate in floating point, with no check of ranges. Overflow gives infinity.
+
+    Sums, products and any function that mpmath has may appear. What is not real gives NaN.
+    """
     arguments = [np.asarray(values[symbol.name], np.float64) for symbol in _symbols(expression)]
     with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
         return _function(expression)(*arguments)
@@ -76,5 +80,18 @@ def _symbols(expression: sympy.Basic) -> tuple[sympy.Symbol, ...]:
 
 @lru_cache(maxsize=1024)
 def _function(expression: sympy.Basic) -> Callable[..., Any]:
-    function: Callable[..., Any] = sympy.lambdify(_symbols(expression), expression, "numpy")
-    return function
+    symbols, special = _symbols(expression), special_forms.within(sympy.sympify(expression))
+    stand_ins = {node: sympy.Dummy() for node in special}
+    plain = expression.xreplace(stand_ins) if special else expression
+    function: Callable[..., Any] = sympy.lambdify([*symbols, *stand_ins.values()], plain, "numpy")
+    return partial(_with_special_forms, function, symbols, special) if special else function
+
+
+def _with_special_forms(
+    function: Callable[..., Any],
+    symbols: Sequence[sympy.Symbol],
+    special: Sequence[sympy.Expr],
+    *arguments: ArrayLike,
+) -> Any:
+    values = {symbol.name: value for symbol, value in zip(symbols, arguments, strict=True)}
+    return function(*arguments, *(special_forms.value(node, values, evaluate) for node in special))
