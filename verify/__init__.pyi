@@ -15,6 +15,7 @@ from .report.plots import plot
 from .report.results import Report
 from .report.stored import load_report
 from .stating import estimator_claim, policy_claim, robust_ucb
+from .stating_steps import inequality_claim
 from .verdict import Verdict
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "compare",
     "estimator_claim",
     "explain",
+    "inequality_claim",
     "load_problem",
     "load_report",
     "plot",

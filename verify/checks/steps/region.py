@@ -1,0 +1,204 @@
+"""The points that a step speaks of: a range for each symbol, and further conditions."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import sympy
+from mpmath import iv
+
+from ....estimators.errors import InputError
+from .enclosing import UndecidedError, Value, between, compare, enclose, truth
+
+
+class Range(NamedTuple):
+    """An interval of the real line, with exact ends."""
+
+    low: sympy.Expr = -sympy.oo
+    high: sympy.Expr = sympy.oo
+    open_low: bool = True
+    open_high: bool = True
+
+    @property
+    def closure(self) -> Value:
+        start = iv.mpf("-inf") if self.low.is_infinite else enclose(self.low, {})
+        if self.low == self.high:
+            return start
+        return between(start, iv.mpf("inf") if self.high.is_infinite else enclose(self.high, {}))
+
+    @property
+    def is_empty(self) -> bool:
+        if self.low == self.high:
+            return self.open_low or self.open_high
+        return _is_below(self.high, self.low)
+
+    def above(self, end: sympy.Expr, is_open: bool) -> "Range":
+        if _is_below(self.low, end) or (end == self.low and is_open):
+            return self._replace(low=end, open_low=is_open)
+        return self
+
+    def below(self, end: sympy.Expr, is_open: bool) -> "Range":
+        if _is_below(end, self.high) or (end == self.high and is_open):
+            return self._replace(high=end, open_high=is_open)
+        return self
+
+    def whole(self) -> "Range":
+        """The narrowest closed range that holds the same integers."""
+        result = self
+        if self.low.is_finite:
+            least = sympy.floor(self.low) + 1 if self.open_low else sympy.ceiling(self.low)
+            result = result._replace(low=least, open_low=False)
+        if self.high.is_finite:
+            most = sympy.ceiling(self.high) - 1 if self.open_high else sympy.floor(self.high)
+            result = result._replace(high=most, open_high=False)
+        return result
+
+
+Box = Mapping[sympy.Symbol, Range]
+
+
+def _is_below(a: sympy.Expr, b: sympy.Expr) -> bool:
+    if a.is_infinite or b.is_infinite:
+        return bool(a < b)
+    return bool(compare("<", enclose(a, {}), enclose(b, {})))
+
+
+def closure(box: Box) -> dict[sympy.Symbol, Value]:
+    return {symbol: span.closure for symbol, span in box.items()}
+
+
+def in_order(symbols: Iterable[sympy.Symbol]) -> list[sympy.Symbol]:
+    """By name, since the order of a set differs from one process to the next."""
+    return sorted(symbols, key=lambda symbol: symbol.name)
+
+
+def as_line(expression: sympy.Expr, x: sympy.Symbol) -> tuple[sympy.Expr, sympy.Expr] | None:
+    """The slope and the root of an expression that is plainly linear in x."""
+    rest, with_x = expression.as_independent(x, as_Add=True)
+    terms = [term.as_independent(x, as_Add=False) for term in sympy.Add.make_args(with_x)]
+    slope = sympy.Add(*(factor for factor, _ in terms))
+    return (slope, -rest / slope) if all(part == x for _, part in terms) and slope != 0 else None
+
+
+def narrowed(box: Box, condition: sympy.Basic) -> dict[sympy.Symbol, Range] | None:
+    """The box under a condition that only bounds one symbol; None for any other condition."""
+    if not isinstance(condition, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt):
+        return None
+    slack = condition.gts - condition.lts
+    if len(slack.free_symbols) != 1 or slack.has(sympy.Float):
+        return None
+    (x,) = slack.free_symbols
+    if not (line := as_line(slack, x)):
+        return None
+    try:
+        is_rising = compare(">", enclose(line[0], {}), Fraction(0))
+        enclose(line[1], {})
+    except UndecidedError:
+        return None
+    if is_rising is None:
+        return None
+    span = (box[x].above if is_rising else box[x].below)(line[1], "=" not in condition.rel_op)
+    return {**box, x: span.whole() if x.is_integer else span}
+
+
+def declared(symbol: sympy.Symbol) -> list[sympy.Basic]:
+    """The conditions on its sign that a symbol was declared with."""
+    kinds = {
+        sympy.Gt: symbol.is_positive,
+        sympy.Ge: symbol.is_nonnegative,
+        sympy.Lt: symbol.is_negative,
+        sympy.Le: symbol.is_nonpositive,
+        sympy.Ne: symbol.is_nonzero,
+    }
+    return [relation(symbol, 0, evaluate=False) for relation, holds in kinds.items() if holds][:1]
+
+
+def box_of(
+    symbols: Iterable[sympy.Symbol], conditions: Iterable[sympy.Basic]
+) -> tuple[dict[sympy.Symbol, Range], list[sympy.Basic]]:
+    """The ranges that the symbols and conditions give, and the conditions that are left."""
+    box, left = dict.fromkeys(in_order(symbols), Range()), []
+    for condition in [*(rule for symbol in box for rule in declared(symbol)), *conditions]:
+        if smaller := narrowed(box, condition):
+            box = smaller
+        else:
+            left.append(condition)
+    return box, left
+
+
+@dataclass(frozen=True)
+class Region:
+    """Free symbols range over a box. Equations give the `derived` symbols, in order."""
+
+    box: Box
+    conditions: tuple[sympy.Basic, ...]
+    derived: tuple[tuple[sympy.Symbol, sympy.Expr], ...] = ()
+
+    def values_at(self, point: Mapping[str, Fraction]) -> dict[sympy.Symbol, Value] | None:
+        """Every symbol's value, if the point surely lies in the region."""
+        values: dict[sympy.Symbol, Value] = {symbol: point[symbol.name] for symbol in self.box}
+        try:
+            for symbol, expression in self.derived:
+                values[symbol] = enclose(expression, values)
+        except UndecidedError:
+            return None
+        fits = all(_is_as_declared(symbol, value) for symbol, value in values.items())
+        return values if fits and all(truth(rule, values) for rule in self.conditions) else None
+
+
+def _is_as_declared(symbol: sympy.Symbol, value: Value) -> bool:
+    if isinstance(value, Fraction):
+        number = sympy.Rational(value)
+        return all(getattr(number, f"is_{k}") == v for k, v in symbol.assumptions0.items())
+    signs = ("real", "positive", "nonnegative", "negative", "nonpositive", "nonzero")
+    plain = (sympy.Symbol("x", **{sign: True}).assumptions0 for sign in signs)
+    has_sign = all(truth(rule, {symbol: value}) for rule in declared(symbol))
+    return has_sign and symbol.assumptions0 in plain
+
+
+def regions(symbols: Iterable[sympy.Symbol], conditions: Sequence[sympy.Basic]) -> list[Region]:
+    """One region for each way to solve the equations among the conditions."""
+    box, _ = box_of(symbols, conditions)
+    return list(_solved(Region(box, tuple(conditions))))
+
+
+def _solved(region: Region) -> Iterator[Region]:
+    for equation in (rule for rule in region.conditions if isinstance(rule, sympy.Eq)):
+        zero = equation.lhs - equation.rhs
+        for symbol, expression in reversed(region.derived):
+            zero = zero.xreplace({symbol: expression})
+        others = tuple(rule for rule in region.conditions if rule is not equation)
+        if zero == 0:
+            yield from _solved(replace(region, conditions=others))
+            return
+        if solution := _roots(zero):
+            x, roots = solution
+            box = {symbol: span for symbol, span in region.box.items() if symbol != x}
+            kept = (*others, *declared(x))
+            for root in roots:
+                yield from _solved(Region(box, kept, ((x, root), *region.derived)))
+            return
+        if not all(symbol.is_integer for symbol in zero.free_symbols):
+            raise InputError(f"cannot follow {equation}; solve it for a symbol, as in Eq(x, ...)")
+    yield region
+
+
+def _roots(zero: sympy.Expr) -> tuple[sympy.Symbol, list[sympy.Expr]] | None:
+    """A symbol, and values of it at which the expression is 0 wherever they are real."""
+    symbols = in_order(zero.free_symbols)
+    # An integer that is derived from real symbols would hardly ever be whole.
+    unknowns = [x for x in symbols if not x.is_integer] or symbols
+    for x in unknowns:
+        if line := as_line(zero, x):
+            return x, [line[1]]
+    for x in unknowns:
+        if zero.count(x) > 1 and not (zero.is_polynomial(x) and sympy.degree(zero, x) <= 2):
+            continue
+        try:
+            roots = sympy.solve(zero, x, check=False)
+        except NotImplementedError:
+            continue
+        if sure := [root for root in roots if sympy.simplify(zero.xreplace({x: root})) == 0]:
+            return x, sure
+    return None

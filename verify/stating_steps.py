@@ -1,0 +1,53 @@
+"""Turns one step of a proof into a claim."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+
+from ..estimators.errors import look_up
+from ..estimators.formula import Formula
+from .checks.steps.check import StepCheck
+from .checks.steps.region import declared, regions
+from .checks.steps.statement import Step, read_steps
+from .claim import Claim
+from .verdict import Status
+
+
+def inequality_claim(
+    statement: Any,
+    where: Sequence[Any] = (),
+    *,
+    name: str | None = None,
+    title: str | None = None,
+    citation: str = "",
+    expected: str | None = None,
+) -> Claim:
+    """`statement`, a sympy inequality or `Eq`, holds at all real values that meet `where`.
+
+    A symbol's own assumptions, such as `positive=True` or `integer=True`, count as conditions.
+    It is expected to stand, whether proved or only supported, unless `expected` is a verdict.
+    """
+    steps = read_steps(statement, where)
+    regions(steps[0].symbols, steps[0].conditions)  # It refuses an equation that it cannot follow.
+    names = ("step", "reverse")
+    return Claim(
+        id=name or "step",
+        title=title or "A step of a proof",
+        statement="This holds at every point that meets the conditions.",
+        formula=Formula(statement, citation),
+        assumptions=_assumptions(steps[0]),
+        cannot_show=(
+            "It is algebra, and says nothing of the argument around it. Short of a proof, it "
+            "covers only the points that were searched."
+        ),
+        checks=tuple(StepCheck(name=n, step=s) for n, s in zip(names, steps, strict=False)),
+        expected=look_up("verdict", expected or "supported", {s.value: s for s in Status}),
+    )
+
+
+def _assumptions(step: Step) -> str:
+    whole = [f"{x} is whole" for x in step.symbols if x.is_integer]
+    rules = [*(rule for x in step.symbols for rule in declared(x)), *step.conditions]
+    listed = ", ".join([*whole, *map(sympy.sstr, rules)])
+    return f"Every symbol is real, and {listed}." if listed else "Every symbol is real."
