@@ -75,6 +75,8 @@ def test_what_libraries_write_is_read_back_or_refused(edges, tmp_path, name):
         ("0 2 {}\n1 2 {'weight': 3}\n2 3 {}\n0 1 {'weight': 0.0}\n", ""),
         ("0 2 1\n2 1 1\n2 3 1\n0 1 0\n", ""),
         ("source,target,year\n0,2,0\n1,2,0\n2,3,1\n", ""),
+        (" from to\n0 0 2\n1 1 2\n2 2 3\n", ""),
+        ("0,2,1\n1,2,1\n2,3,1\n", ""),
         ("n1,n3\n0,2\n1,2\n2,3\n", ""),
         ("n0,n2\nn1,n2\nn2,n3\n", ""),
         ("0,1\n0,2\n1,2\n2,3\n", "graph_header = true"),

@@ -177,7 +177,21 @@ def read_grid(
         return values / max(cells, 1), any(len(row) > 1 for row in rows)
 
     separator = max(SEPARATORS, key=share_of_values)
-    cells = split_cells(path, without_comments(path, text, separator, is_row) + "\n", separator)
+    text = without_comments(path, text, separator, is_row)
+    if separator == " ":
+        text = _with_blank_corner(text)
+    cells = split_cells(path, text + "\n", separator)
     if cells.empty:
         raise InputError(f"{path} is empty")
     return cells.loc[:, cells.to_numpy().astype(bool).any(axis=0)], separator
+
+
+def _with_blank_corner(text: str) -> str:
+    """Between spaces, the empty heading of pandas' index is a header that alone is indented."""
+    indented = list(re.finditer(r"^ (\S.*)\n(?=(.*))", text, re.MULTILINE))
+    if len(indented) != 1:
+        return text
+    header, row = (first_row([line], " ")[0] for line in indented[0].groups())
+    start = indented[0].start()
+    is_corner = len(row) == len(header) + 1 and row[0] == "0"
+    return f'{text[:start]}""{text[start:]}' if is_corner else text

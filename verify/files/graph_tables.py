@@ -26,7 +26,8 @@ _END_NAMES = re.compile(
     r"(source|target|from|to|src|dst|u|v|i|j|a|b|start|end|head|tail|node|arm|vertex)"
     r"(_?(node|id|arm|[12ab]))*|id_?[12ab]"
 )
-_WEIGHT_NAMES = ("weight", "weights", "w", "value", "strength", "count", "freq", "", "2", "v3")
+_WEIGHT_NAMES = ("weight", "weights", "w", "value", "strength", "count", "freq")
+_DEFAULT_NAMES = ("", "2", "v3")  # What pandas and R call a third column that has no name.
 _NETWORKX_DATA = re.compile(r"([ \t,;|])\"?\{(.*)\}\"?[ \t]*$", re.MULTILINE)
 _NETWORKX_WEIGHT = re.compile(r"'weight': (?:np\.\w+\()?([-+.\de]+)")
 _NETWORKX_LIST = re.compile(r"\A#.*\n# GMT ")
@@ -111,7 +112,7 @@ class _GraphTable:
         names = [plain_name(cell) for cell in above.to_numpy().ravel()]
         if names and self._has_row_names(pd.concat([above, body.head(1)])):
             names = ["", *names[:-1]]
-        elif not any(names[1:]):
+        elif not any(names[1:]) or not (all(names[1:]) or len(_named_ends(names)) == 2):
             names = []  # A title.
         if body.empty:
             raise InputError(f"{self._path} has no rows below its header")
@@ -201,13 +202,17 @@ class _GraphTable:
         return [first, first + 1]
 
     def _may_be_indexed(self, names: list[str], rows: pd.DataFrame) -> bool:
-        if rows.shape[1] < 3 or len(rows) < 2 or (names and names[2] in _WEIGHT_NAMES[:6]):
+        if rows.shape[1] < 3 or (names and names[2] in _WEIGHT_NAMES):
             return False
         first, second, third = rows.to_numpy()[:, :3].T
         counts = any(list(first) == list(map(str, range(k, k + len(rows)))) for k in (0, 1))
         if not counts or not self.nodes.are_arms(list(set(third))):
             return False
-        return bool((second == third).sum() <= (first == second).sum())  # By their self-loops.
+        # The reading with fewer self-loops is the likelier. A column of ones is likely weights.
+        loops, loops_if_indexed = (first == second).sum(), (second == third).sum()
+        varied = len(rows) > 1 and set(third) != {"1"}
+        tied = loops == loops_if_indexed and (varied or self.nodes.is_name(third[0]))
+        return bool(loops_if_indexed < loops or tied)
 
     def _edge_list(self) -> Edges:
         names, rows = self._edge_rows
@@ -334,7 +339,9 @@ def _weight_column(names: Sequence[str], ends: Sequence[int], width: int) -> int
     if "weight" in names:
         return names.index("weight")
     after = ends[1] + 1
-    return after if width == after + 1 and (not names or names[after] in _WEIGHT_NAMES) else None
+    if width != after + 1:
+        return None
+    return after if not names or names[after] in _WEIGHT_NAMES + _DEFAULT_NAMES else None
 
 
 def _counts_rows(labels: Sequence[str], nodes: Nodes) -> bool:

@@ -1,5 +1,6 @@
 """Finds a table's header, and with it the separator, from the names of the columns wanted."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from pathlib import Path
 from ...estimators.errors import InputError, unknown
 from .cells import COMMENT, SEPARATORS, first_row, is_blank
 from .numerals import is_number
+
+_WORD = re.compile(r"[^-+.\d\s,;|\"]")
 
 
 def plain_name(name: str) -> str:
@@ -47,8 +50,13 @@ class Header:
 
 
 def possible_headers(lines: Sequence[str]) -> Iterator[Header]:
-    """Each of these lines, under each separator."""
+    """The lines with a word and the first without, under each separator that they hold."""
+    worded = [number for number, line in enumerate(lines) if _WORD.search(line)]
+    bare = [k for k, line in enumerate(lines) if k not in worded and not is_blank(line)]
+    starts = sorted(worded + bare[:1])
     for separator in SEPARATORS:
+        if separator != "," and not any(separator in line for line in lines):
+            continue
         rows = {
             number: first_row([line], separator)[0]
             for number, line in enumerate(lines)
@@ -56,7 +64,8 @@ def possible_headers(lines: Sequence[str]) -> Iterator[Header]:
         }
         widths = {number: len(row) for number, row in rows.items()}
         reach = {number: len(row) if row[-1] else 0 for number, row in rows.items() if row}
-        for start, line in enumerate(lines):
+        for start in starts:
+            line = lines[start]
             commented = bool(COMMENT.match(line))
             # numpy's savetxt writes the header as a comment.
             for spelling in [line.lstrip("#% "), line] if commented else [line]:
