@@ -109,6 +109,6 @@ def _refutation(judged: Judged) -> Finding:
 
 def _searched(outcome: Outcome) -> str:
     ranges = ", ".join(f"{x} from {a:.3g} to {b:.3g}" for x, (a, b) in outcome.ranges.items())
-    summary = f"Not proved, but no counterexample among {outcome.points:,} points"
+    summary = f"Not proved, but no counterexample in {outcome.points:,} tries"
     pole = f" A side has no value at {outcome.pole}." if outcome.pole else ""
     return f"{summary}, with {ranges}.{pole}" if ranges else f"Not proved, and not refuted.{pole}"

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import sympy
 
-from .region import Box, Range, as_line, in_order, narrowed
+from .region import ORDERS, Box, Range, as_line, in_order, narrowed
 from .signs import is_defined, is_evident, sign_of
 
-_ORDERS = (sympy.Le, sympy.Lt, sympy.Ge, sympy.Gt)
 _LARGEST_FACTORED = 10**9
 
 
@@ -51,7 +50,7 @@ def assuming(goal: Goal, conditions: Sequence[sympy.Basic]) -> Goal | None:
             if any(span.is_empty for span in box.values()):
                 return None
             goal = Goal(goal.expression, box)
-        elif changes := sorted(_changes(goal, rule), key=lambda change: change.loses_range):
+        elif changes := sorted(_changes(goal, rule), key=lambda change: change.cost):
             x, value, changed, _ = changes[0]
             try:
                 rest = [each.xreplace({x: value}) for each in waiting]
@@ -66,7 +65,7 @@ class _Change(NamedTuple):
     symbol: sympy.Symbol
     value: sympy.Expr
     box: Box
-    loses_range: bool  # The new box forgets an end of the symbol's own range.
+    cost: int  # 2 if the new box forgets an end of the symbol's range, 1 if that has an end.
 
 
 def _ends(value: sympy.Expr, span: Range) -> Iterator[sympy.Basic]:
@@ -77,7 +76,7 @@ def _ends(value: sympy.Expr, span: Range) -> Iterator[sympy.Basic]:
 
 
 def _changes(goal: Goal, rule: sympy.Basic) -> Iterator[_Change]:
-    if not isinstance(rule, (*_ORDERS, sympy.Eq)):
+    if not isinstance(rule, (*ORDERS, sympy.Eq)):
         return
     is_equation, box = isinstance(rule, sympy.Eq), goal.box
     slack = rule.lhs - rule.rhs if is_equation else rule.gts - rule.lts
@@ -92,20 +91,21 @@ def _changes(goal: Goal, rule: sympy.Basic) -> Iterator[_Change]:
         if not sign:
             continue
         if is_equation:
-            yield _Change(x, root, box, span != Range())
+            yield _Change(x, root, box, int(span != Range()))
             continue
         y, is_open = goal.fresh(), "=" not in rule.rel_op
         near, far = (span.low, span.high) if sign > 0 else (span.high, span.low)
-        loses = bool(near.is_finite and not is_evident(sign * (root - near), box))
+        cost = int(span != Range())
+        cost += bool(near.is_finite and not is_evident(sign * (root - near), box))
         if far.is_finite:
             is_far_open = span.open_high if sign > 0 else span.open_low
             share = Range(sympy.S.Zero, sympy.S.One, is_far_open, is_open)
-            yield _Change(x, far + (root - far) * y, {**box, y: share}, loses)
+            yield _Change(x, far + (root - far) * y, {**box, y: share}, cost)
         elif sign > 0 and is_evident(root, box, strictly=True):
-            yield _Change(x, root * y, {**box, y: Range(sympy.S.One, open_low=is_open)}, loses)
+            yield _Change(x, root * y, {**box, y: Range(sympy.S.One, open_low=is_open)}, cost)
         else:
             beyond = Range(sympy.S.Zero, open_low=is_open)
-            yield _Change(x, root + sign * y, {**box, y: beyond}, loses)
+            yield _Change(x, root + sign * y, {**box, y: beyond}, cost)
 
 
 def interior(goal: Goal) -> Goal:

@@ -18,7 +18,7 @@ from .sampling import Axis, draw
 from .signs import holds_by_halving, is_defined, is_evident, sign_of
 from .statement import Step
 
-_WORK = 2500  # The nodes of all the goals that one proof may take up.
+_WORK = 2000  # The nodes of all the goals that one proof may take up.
 _INTERVAL_WORK = 6000  # Nodes times boxes.
 _DEEPEST = 9
 _LARGEST_EXPANDED = 400  # In terms.
@@ -189,6 +189,9 @@ def _by_cases(goal: Goal, kink: sympy.Expr) -> Iterator[Plan]:
     line = _terms(marked) <= _LARGEST_EXPANDED and as_line(sympy.expand_mul(marked), marker)
     if line and is_defined(line[0], goal.box) and is_evident(sign * line[0], goal.box):
         yield from ([goal.replacing(kink, option)] for option in options)
+    elif not line:  # The kink is no less than any option, or for a minimum no more.
+        bounds = (sympy.Ge(sign * marker, sign * option, evaluate=False) for option in options)
+        yield from ([assuming(Goal(marked, goal.box).on(marker, Range()), [b])] for b in bounds)
     yield [goal.replacing(kink, option) for option in options]
     yield [
         assuming(goal.replacing(kink, option), [sign * (option - other) >= 0 for other in options])

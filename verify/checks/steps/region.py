@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy
@@ -10,6 +11,8 @@ from mpmath import iv
 
 from ....estimators.errors import InputError
 from .enclosing import UndecidedError, Value, between, compare, enclose, truth
+
+ORDERS = (sympy.Le, sympy.Lt, sympy.Ge, sympy.Gt)
 
 
 class Range(NamedTuple):
@@ -19,13 +22,6 @@ class Range(NamedTuple):
     high: sympy.Expr = sympy.oo
     open_low: bool = True
     open_high: bool = True
-
-    @property
-    def closure(self) -> Value:
-        start = iv.mpf("-inf") if self.low.is_infinite else enclose(self.low, {})
-        if self.low == self.high:
-            return start
-        return between(start, iv.mpf("inf") if self.high.is_infinite else enclose(self.high, {}))
 
     @property
     def is_empty(self) -> bool:
@@ -65,7 +61,15 @@ def _is_below(a: sympy.Expr, b: sympy.Expr) -> bool:
 
 
 def closure(box: Box) -> dict[sympy.Symbol, Value]:
-    return {symbol: span.closure for symbol, span in box.items()}
+    return {symbol: _closed(span.low, span.high) for symbol, span in box.items()}
+
+
+@lru_cache(maxsize=4096)
+def _closed(low: sympy.Expr, high: sympy.Expr) -> Value:
+    start = iv.mpf("-inf") if low.is_infinite else enclose(low, {})
+    if low == high:
+        return start
+    return between(start, iv.mpf("inf") if high.is_infinite else enclose(high, {}))
 
 
 def in_order(symbols: Iterable[sympy.Symbol]) -> list[sympy.Symbol]:
@@ -83,7 +87,7 @@ def as_line(expression: sympy.Expr, x: sympy.Symbol) -> tuple[sympy.Expr, sympy.
 
 def narrowed(box: Box, condition: sympy.Basic) -> dict[sympy.Symbol, Range] | None:
     """The box under a condition that only bounds one symbol; None for any other condition."""
-    if not isinstance(condition, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt):
+    if not isinstance(condition, ORDERS):
         return None
     slack = condition.gts - condition.lts
     if len(slack.free_symbols) != 1 or slack.has(sympy.Float):

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import sympy
 
 from ....estimators.arrays import Flags, Floats
-from .region import Range
+from .floating import Points
+from .region import ORDERS, Range, Region, as_line, in_order
 
 # A point's distances from the ends of its ranges span this many powers of ten, either way.
 _DECADES = (0.5, 1.0, 2.0, 4.0, 12.0, 100.0)
@@ -64,6 +66,55 @@ def draw(axes: Sequence[Axis], count: int, rng: np.random.Generator) -> Floats:
     for place, axis in enumerate(axes):
         own = rng.choice(_DECADES, count)
         rows[:, place] = axis.draw(np.where(rng.random(count) < 0.75, shared, own), rng)
+    return rows
+
+
+class Edge(NamedTuple):
+    """Where a condition is just met: slope·(the symbol at `place` - root) ≥ 0."""
+
+    place: int
+    slope: sympy.Expr
+    root: sympy.Expr
+
+
+def edges(region: Region) -> list[list[Edge]]:
+    """For each condition that relates symbols, the symbols in which it is linear."""
+    places = {x: place for place, x in enumerate(region.box)}
+    orders = (rule for rule in region.conditions if isinstance(rule, ORDERS))
+    slacks = sorted((rule.gts - rule.lts for rule in orders), key=lambda x: len(x.free_symbols))
+    found = (
+        [
+            Edge(places[x], *line)
+            for x in in_order(slack.free_symbols)
+            if (line := as_line(slack, x))
+        ]
+        for slack in slacks
+        if len(slack.free_symbols) > 1 and slack.free_symbols <= set(places)
+    )
+    return list(filter(None, found))
+
+
+def onto_edges(
+    axes: Sequence[Axis],
+    symbols: Sequence[sympy.Symbol],
+    conditions: Sequence[Sequence[Edge]],
+    rows: Floats,
+    rng: np.random.Generator,
+) -> Floats:
+    """Rows that break a condition move to its edge, where steps are tightest. So do some others."""
+    size, rows = len(rows), rows.copy()
+    for choices in conditions:
+        points = Points(dict(zip(symbols, rows.T.copy(), strict=True)), size)
+        chosen, is_drawn = rng.integers(len(choices), size=size), rng.random(size) < 0.4
+        for number, (place, slope, root) in enumerate(choices):
+            side, (edge, error) = np.sign(points.of(slope).value), points.of(root)
+            if axes[place].is_whole:
+                inside = side * np.ceil(side * edge - error)
+            else:
+                inside = edge + side * 16 * error
+            is_moved = (chosen == number) & (is_drawn | (side * (rows[:, place] - inside) < 0))
+            is_moved &= np.isfinite(inside)
+            rows[is_moved, place] = axes[place].within(inside[is_moved])
     return rows
 
 

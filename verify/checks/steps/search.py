@@ -23,7 +23,7 @@ from .enclosing import (
 )
 from .floating import ROUNDING, TINY, Points
 from .region import Region, regions
-from .sampling import Axis, draw, moved
+from .sampling import Axis, draw, edges, moved, onto_edges
 from .statement import Step
 
 Point = Mapping[str, Fraction]
@@ -156,12 +156,13 @@ class _Search:
             Axis.of(span, bool(x.is_integer), MOST_TERMS - 1 if x in counted else None)
             for x, span in region.box.items()
         ]
+        self.edges = edges(region)
         self.thinning = _FEWER_FOR_SUMS if counted else 1
         self.thinning *= 1 + sum(_fixed_terms(each) for each in sums) // 100
 
     def run(self, rng: np.random.Generator) -> None:
         count = max(_FIRST_POINTS // self.thinning, _CHAINS) if self.axes else 1
-        batches = [self._evaluate(draw(self.axes, count, rng))]
+        batches = [self._evaluate(draw(self.axes, count, rng), rng)]
         if self.axes:
             batches += self._climb(batches[0], rng)
         everything = _Batch(*map(np.concatenate, zip(*batches, strict=True)))
@@ -172,7 +173,8 @@ class _Search:
                 self.outcome.counterexample = next(j for j in rounded if j and j.fails)
                 return
 
-    def _evaluate(self, rows: Floats) -> _Batch:
+    def _evaluate(self, rows: Floats, rng: np.random.Generator) -> _Batch:
+        rows = onto_edges(self.axes, list(self.region.box), self.edges, rows, rng)
         points = Points(dict(zip(self.region.box, rows.T, strict=True)), len(rows))
         shortfall = np.zeros(len(rows))
         for symbol, expression in self.region.derived:
@@ -200,11 +202,14 @@ class _Search:
         best = np.where(by_terms, first.score(True)[starts], first.score()[starts])
         for _ in range(_ROUNDS):
             tries = moved(self.axes, np.repeat(rows, moves, 0), np.repeat(is_local, moves), rng)
-            batch = self._evaluate(tries)
+            batch = self._evaluate(tries, rng)
             scores = batch.score(np.repeat(by_terms, moves))
             winners = chains * moves + scores.reshape(_CHAINS, moves).argmax(axis=1)
             is_better = scores[winners] > best
-            rows[is_better], best[is_better] = tries[winners][is_better], scores[winners][is_better]
+            rows[is_better], best[is_better] = (
+                batch.rows[winners][is_better],
+                scores[winners][is_better],
+            )
             yield batch
 
     def _record(self, batch: _Batch) -> None:
@@ -212,7 +217,7 @@ class _Search:
         rows, smaller, larger, error, _ = (part[batch.is_usable] for part in batch)
         if not len(rows):
             return
-        outcome.points += len(np.unique(rows, axis=0)) if self.axes else 1
+        outcome.points += len(rows)
         for symbol, column in zip(self.region.box, rows.T, strict=True):
             least, most = outcome.ranges.get(symbol.name, (math.inf, -math.inf))
             outcome.ranges[symbol.name] = (min(least, column.min()), max(most, column.max()))
@@ -221,9 +226,12 @@ class _Search:
         is_clear = np.abs(larger) > 1e9 * error
         ratios = np.where(larger > 0, smaller / larger, larger / smaller)
         ratios = np.where(is_clear & np.isfinite(ratios) & (np.abs(smaller) > error), ratios, 0.0)
-        if ratios.max() > (outcome.ratio or 0.0):
-            outcome.ratio = float(ratios.max())
-            outcome.closest = self._point(rows[ratios.argmax()], _DIGITS[-1])
+        # The very closest may lie outside a condition by less than floats can tell.
+        for margin in (0, 1e-9, 1e-6, 1e-3, 0.1):
+            place = np.where(ratios <= ratios.max() * (1 - margin), ratios, 0.0).argmax()
+            if ratios[place] > (outcome.ratio or 0.0) and self._judge(rows[place], _DIGITS[-1]):
+                outcome.ratio = float(ratios[place])
+                outcome.closest = self._point(rows[place], _DIGITS[-1])
 
     def _suspects(self, first: _Batch, everything: _Batch) -> Iterator[Floats]:
         """Points at which floats say that it fails, cannot tell, or give no number."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 import sympy
 
@@ -10,6 +11,7 @@ from .enclosing import UndecidedError, enclose, high, low, truth
 from .functions import SPECIAL
 from .region import Box, Range, as_line, closure, in_order
 
+_Ranges = tuple[tuple[sympy.Symbol, Range], ...]
 _BOXES_FOR_A_DOMAIN = 24
 _ALWAYS_DEFINED = (
     *(sympy.Add, sympy.Mul, sympy.exp, sympy.Abs, sympy.Max, sympy.Min, sympy.floor),
@@ -19,8 +21,14 @@ _ALWAYS_DEFINED = (
 
 def is_evident(expression: sympy.Expr, box: Box, strictly: bool = False) -> bool:
     """Whether an expression that is real throughout the box is plainly ≥ 0, or `strictly` > 0."""
+    return _is_evident(expression, tuple(_used(box, expression).items()), strictly)
+
+
+@lru_cache(maxsize=16384)
+def _is_evident(expression: sympy.Expr, ranges: _Ranges, strictly: bool) -> bool:
+    box = dict(ranges)
     try:
-        value = enclose(expression, closure(_used(box, expression)), is_defined=True)
+        value = enclose(expression, closure(box), is_defined=True)
         if low(value) > 0 or (low(value) == 0 and not strictly):
             return True
         if high(value) < 0:
@@ -81,6 +89,12 @@ def is_defined(node: sympy.Basic, box: Box) -> bool:
     """Whether it is surely real throughout the box. It is then continuous but for its jumps."""
     if node.is_Atom:
         return bool(node.is_Symbol or node.is_Boolean or node.is_real)
+    return _is_defined(node, tuple(_used(box, node).items()))
+
+
+@lru_cache(maxsize=16384)
+def _is_defined(node: sympy.Basic, ranges: _Ranges) -> bool:
+    box = dict(ranges)
     if isinstance(node, sympy.Sum):
         return _is_defined_sum(node, box)
     if not all(is_defined(part, box) for part in node.args):

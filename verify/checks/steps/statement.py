@@ -11,7 +11,7 @@ from ....estimators.errors import InputError
 from .enclosing import CONSTANTS, MOST_TERMS
 from .floating import KNOWN_FUNCTIONS
 from .functions import REWRITTEN, SPECIAL
-from .region import in_order
+from .region import ORDERS, in_order
 
 MOST_SYMBOLS = 16
 MOST_NODES = 2000
@@ -46,7 +46,7 @@ def read_steps(statement: Any, where: Any) -> tuple[Step, ...]:
             f"the step is plain {statement}, since it was evaluated as it was written; "
             "write Le(left, right, evaluate=False), or Eq(left, right, evaluate=False) for =="
         )
-    if not isinstance(statement, sympy.Le | sympy.Lt | sympy.Ge | sympy.Gt | sympy.Eq):
+    if not isinstance(statement, (*ORDERS, sympy.Eq)):
         raise InputError(f"a step is a sympy inequality, as in left <= right, not {statement!r}")
     given = [_condition(rule) for rule in (where if isinstance(where, list | tuple) else [where])]
     real = _real_symbols(sympy.Tuple(*statement.args, *given))
