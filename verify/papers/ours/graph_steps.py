@@ -1,0 +1,61 @@
+"""The algebra in docs/proofs/graph-floor.md."""
+
+from typing import Any
+
+from sympy import Le, Rational, Symbol, sqrt
+
+from ....estimators.symbols import epsilon, horizon, independence, p, v
+from ...claim import Claim
+from ...stating_steps import inequality_claim
+from . import graph_bounds as stated
+
+_b = Symbol("chance", positive=True)
+_DIVERGENCE = _b / (4 * (1 - _b))  # At most, for one observation of the hidden arm.
+_REVEALED = Rational(1, 28)
+_SIZES = stated.FLOOR.preconditions
+_chance = stated.CHANCE.expression
+
+
+def _step(name: str, title: str, statement: Any, *where: Any) -> Claim:
+    return inequality_claim(
+        statement, where, name=f"ours.graph.steps.{name}", title=title, expected="proved"
+    )
+
+
+CLAIMS = (
+    _step(
+        "moment",
+        "The hidden arm meets the moment bound",
+        Le(_chance * stated.HEIGHT.expression**p, v, evaluate=False),
+        *_SIZES,
+        epsilon <= 1,
+    ),
+    _step(
+        "divergence",
+        "The χ² divergence of one observation of the hidden arm",
+        (_b / 2) ** 2 / _b + (1 - _b / 2) ** 2 / (1 - _b) - 1 <= _DIVERGENCE,
+        _b <= Rational(1, 8),
+    ),
+    _step(
+        "revealed",
+        "What 2T observations reveal, on average over the hiding places",
+        _DIVERGENCE.subs(_b, _chance) * horizon / independence <= _REVEALED,
+        *_SIZES,
+    ),
+    _step(
+        "floor",
+        "The regret of missing the hidden arm is at least the floor",
+        stated.GAP.expression * horizon * (1 - 1 / independence - sqrt(_REVEALED))
+        >= stated.MISSING,
+        *_SIZES,
+        epsilon <= 1,
+    ),
+    _step(
+        "long-horizon",
+        "At long horizons the floor is its second term",
+        stated.MISSING <= stated.LOOKING,
+        horizon >= stated.LONG_HORIZON.expression,
+        independence >= 2,
+        epsilon <= 1,
+    ),
+)
