@@ -132,7 +132,7 @@ class LogReader:
         n_arms, neighbors, label = self.instance.n_arms, self.instance.neighbors, self._label
         own, starts = pulled == observed, np.flatnonzero(np.diff(rounds, prepend=0))
         self._refuse(
-            pd.Series(rounds * n_arms + observed).duplicated().to_numpy(),
+            _repeats(rounds * n_arms + observed),
             lines,
             lambda row: f"a duplicate: {label(observed[row])} is seen twice in round {times[row]}",
         )
@@ -242,3 +242,11 @@ class LogReader:
                 if (np.searchsorted(atoms, rewards[rows] + room, "right") == first + 1).all():
                     rewards[rows], slack[rows] = atoms[first], 0.0
         return rewards, slack
+
+
+def _repeats(keys: Ints) -> Flags:
+    """Where a key was seen before. The keys are nearly in order, so sorting beats hashing."""
+    order = np.argsort(keys, kind="stable")
+    repeats = np.zeros(len(keys), bool)
+    repeats[order[1:][np.diff(keys[order]) == 0]] = True
+    return repeats
