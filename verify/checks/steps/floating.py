@@ -88,7 +88,7 @@ class Points:
             return Approximation(sum(part.value for part in parts), error)
         if node.is_Mul:
             return reduce(_product, parts)
-        return _applied(_PLAIN.get(node.func) or SPECIAL[node.func].floating, parts)
+        return _applied(_PLAIN.get(node.func) or SPECIAL[node.func].where_enclosed, parts)
 
     def _sum(self, node: sympy.Sum) -> Approximation:
         ((index, *limits),) = node.limits

@@ -24,6 +24,10 @@ class Special(NamedTuple):
     above: float = -math.inf
     below: float = math.inf
 
+    def where_enclosed(self, x: Any) -> Any:
+        """In floating point, and NaN where intervals could confirm nothing."""
+        return np.where((self.above < x) & (x < self.below), self.floating(x), np.nan)
+
 
 def _monotone(function: Callable[[Any], Any], value: Interval) -> Interval:
     with mpmath.workprec(iv.prec + _GUARD_BITS):

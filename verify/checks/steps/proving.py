@@ -227,9 +227,8 @@ def _by_counting_roots(goal: Goal) -> Iterator[Plan]:
 def _by_logarithms(goal: Goal) -> Iterator[Plan]:
     """Products of powers are easiest to compare by their logarithms."""
     sides = _sides(goal)
-    has_powers = any(not x.exp.is_Integer for x in goal.expression.atoms(sympy.Pow))
-    is_product = not any(side.is_Add for side in sides)
-    if not (goal.expression.has(sympy.exp) or has_powers) or not is_product:
+    powers = (x for x in goal.expression.atoms(sympy.Pow, sympy.exp) if x.free_symbols)
+    if any(side.is_Add for side in sides) or all(x.exp.is_Integer for x in powers):
         return
     if all(is_evident(side, goal.box, strictly=True) for side in sides):
         difference = logarithm(sides[0], goal.box) - logarithm(sides[1], goal.box)
