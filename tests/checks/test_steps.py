@@ -135,6 +135,8 @@ def test_rounding_refutes_nothing(statement):
         (Sum(1 / k, (k, 1, n)) <= 20, []),  # It holds for every n that is searched.
         (ceiling(a) <= a + 1 - Rational(1, 10**30), []),
         (sqrt(x**2) <= x, []),
+        (Sum(x - k, (k, 1, n)) >= 0, [Eq(x, k)]),  # The two k are not one.
+        (Sum(b, (k, 1, n)) >= 1, [Eq(b, Sum(k / 2, (k, 1, n)))]),
         ((-1) ** n * a >= 0, []),
     ],
     ids=str,

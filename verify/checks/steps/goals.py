@@ -88,7 +88,7 @@ def _changes(goal: Goal, rule: sympy.Basic) -> Iterator[_Change]:
         if not (line := as_line(slack, x)) or not all(is_defined(part, box) for part in line):
             continue
         sign, root, span = sign_of(line[0], box, strictly=True), line[1], box[x]
-        if not sign:
+        if not sign or (root.has(sympy.Sum) and counted):  # Sums must not nest.
             continue
         if is_equation:
             yield _Change(x, root, box, int(span != Range()))

@@ -15,6 +15,7 @@ from .region import ORDERS, in_order
 
 MOST_SYMBOLS = 16
 MOST_NODES = 2000
+_INDEX = sympy.Symbol("_index", integer=True)  # So that no free symbol is taken for a sum's own.
 _LONGEST_DECIMAL = 12
 _LARGEST_DENOMINATOR = 10_000
 _FUNCTIONS = (*KNOWN_FUNCTIONS, *REWRITTEN, sympy.Sum, sympy.Piecewise)
@@ -124,7 +125,7 @@ def _plain_sum(node: sympy.Sum) -> sympy.Expr:
     """A sum over one index, between whole limits. An infinite one must have a closed form."""
     if len(node.limits) > 1:
         raise InputError(f"a step cannot use {node}; a sum has one index")
-    ((_, first, last),) = node.limits
+    ((index, first, last),) = node.limits
     if first.is_infinite or last.is_infinite:
         closed = sympy.expand_func(sympy.Sum(sympy.expand(node.function), *node.limits).doit())
         if closed.has(sympy.Sum, sympy.oo, -sympy.oo, sympy.nan):
@@ -136,4 +137,4 @@ def _plain_sum(node: sympy.Sum) -> sympy.Expr:
         raise InputError(f"a step cannot use {node}; a sum has one index")
     if (last - first).is_number and last - first >= MOST_TERMS:
         raise InputError(f"{node} has more than {MOST_TERMS:,} terms")
-    return node
+    return sympy.Sum(node.function.xreplace({index: _INDEX}), (_INDEX, first, last))
