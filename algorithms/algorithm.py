@@ -1,66 +1,99 @@
-"""An algorithm, as a factory of policies."""
+"""An algorithm: a factory of policies, with its parameters and the rule that it must follow."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any, ClassVar, Generic, Literal, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..estimators.catalog import Moment
+from ..estimators.assumptions import Assumption
 from ..estimators.errors import InputError, unknown
 from .learner import Learner, PointLearner
 from .lipschitz.space import space_of
-from .problem import Problem
+from .parameters import Parameters
+from .problem import A_PROBLEM, Problem, SettingName
+from .rules.rule import Rule
 from .stepped import ArmPolicy, PointPolicy, Policy
-from .variant import Variant
 
 Kind = Literal["arms", "graph", "lipschitz", "any"]
+P = TypeVar("P", bound=Parameters)
 
 
 @dataclass(frozen=True)
-class Algorithm:
+class Algorithm(Generic[P]):
     """A factory of policies: call it with a Problem, and any of its `parameters` by keyword."""
 
     name: str
     title: str
-    moment: Moment | None  # The moment that the problem's v must bound, if it uses v.
-    parameters: tuple[str, ...]
-    build: Callable[[Problem, Variant], Learner] = field(repr=False)
+    assumption: Assumption
+    parameter_type: type[P] = field(repr=False)
+    build: Callable[[Problem, P], Learner] = field(repr=False)
+    # From the stated formulas, and never from the code that `build` runs.
+    rule_for: Callable[[P], Rule] | None = field(repr=False)
     kind: Kind = "graph"  # Of kind "arms", it ignores side observations.
     keeps_samples: bool = False
-    draws_lots: bool = False  # Its choices are random even when the rewards are not.
+    draws_lots: bool = False  # Its choices may be random even when the rewards are not.
     leaps: bool = False  # It plans so few stretches that a simulation can draw each at once.
-    is_compiled: bool = True
+    is_compiled: ClassVar[bool] = True
 
     def __call__(self, problem: Problem, *, compiled: bool = False, **parameters: Any) -> Policy:
         """A `compiled` policy makes the same choices. It starts slower, and steps faster."""
+        if not hasattr(problem, "horizon"):
+            raise InputError(f"{self.name} takes a Problem, not {problem!r:.60}")
         problem = Problem(**vars(problem))  # An audit passes a plain namespace.
-        if not problem.is_metric and problem.n_arms < 1:
+        if problem.setting == "arms" and problem.n_arms < 1:
             raise InputError("a problem needs at least one arm, or a space")
-        self.require_fit(problem.is_metric)
-        if compiled and (problem.is_metric or not self.is_compiled):
+        self.require_fit(problem.setting)
+        if compiled and (problem.setting != "arms" or not self.is_compiled):
             raise InputError("only our own policies, on arms or a graph, have compiled steps")
-        learner = self.build(problem, self.variant(**parameters))
+        return self._policy(problem, self.variant(**parameters), compiled)
+
+    def _policy(self, problem: Problem, parameters: P, compiled: bool) -> Policy:
+        learner = self.build(problem, parameters)
         if isinstance(learner, PointLearner):
             return PointPolicy(learner, space_of(problem))
         return ArmPolicy(learner, problem.n_arms, compiled)
 
-    def require_fit(self, is_metric: bool) -> None:
-        if self.kind != "any" and is_metric != (self.kind == "lipschitz"):
-            wanted = "a problem with arms" if is_metric else "a Lipschitz problem"
-            raise InputError(f"{self.name} needs {wanted}")
+    @property
+    def moment(self) -> str | None:
+        return self.assumption.name
 
-    def variant(self, **parameters: Any) -> Variant:
-        """The variant with these parameters, which may be given as text."""
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(each.name for each in fields(self.parameter_type))
+
+    def fits(self, setting: SettingName) -> bool:
+        return setting in _SETTINGS[self.kind]
+
+    def require_fit(self, setting: SettingName) -> None:
+        if not self.fits(setting):
+            raise InputError(f"{self.name} needs {A_PROBLEM[_SETTINGS[self.kind][0]]}")
+
+    def variant(self, **parameters: Any) -> P:
+        """Its parameters, with these changes, which may be given as text."""
         for name in parameters:
             if name not in self.parameters:
                 raise InputError(f"{self.name}: {unknown('parameter', name, self.parameters)}")
         try:
-            return _VARIANTS.validate_python(parameters)
+            return cast(P, _adapter(self.parameter_type).validate_python(parameters))
         except ValidationError as error:
             first = error.errors()[0]
             cause = first.get("ctx", {}).get("error") or f"{first['loc'][0]}: {first['msg']}"
             raise InputError(f"{self.name}: {cause}") from None
 
+    def rule(self, **parameters: Any) -> Rule:
+        """What this variant may do in each round."""
+        if self.rule_for is None:
+            raise InputError(f"{self.name} is plain Python, and has no rule to hold others to")
+        return self.rule_for(self.variant(**parameters))
 
-_VARIANTS = TypeAdapter(Variant)
+
+AnyAlgorithm = Algorithm[Any]
+_SETTINGS: dict[Kind, tuple[SettingName, ...]] = {
+    "arms": ("arms",),
+    "graph": ("arms",),
+    "lipschitz": ("lipschitz",),
+    "any": ("arms", "lipschitz"),
+}
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)

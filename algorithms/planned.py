@@ -4,8 +4,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ..estimators.arm_estimates import ArmEstimates
 from ..estimators.arrays import Flags, Ints
-from ..estimators.bank import Bank
 from ..estimators.kernel import kernel
 
 FOREVER = 2**62
@@ -42,7 +42,7 @@ def commitment(arm: int, n_arms: int) -> Stretch:
 class PlannedPolicy(NamedTuple):
     """Plays one stretch."""
 
-    bank: Bank
+    bank: ArmEstimates
     level: float
     arms: Ints
     listening: Flags
@@ -70,7 +70,7 @@ class PlannedPolicy(NamedTuple):
 class Planner:
     """The learner that follows a plan."""
 
-    def __init__(self, plan: Plan, bank: Bank) -> None:
+    def __init__(self, plan: Plan, bank: ArmEstimates) -> None:
         self.plan = plan
         self._begin(bank)
 
@@ -80,7 +80,7 @@ class Planner:
         if self.kernel.rounds_left[0] == 0:
             self._begin(self.kernel.bank)
 
-    def _begin(self, bank: Bank) -> None:
+    def _begin(self, bank: ArmEstimates) -> None:
         arms, rounds, listening = self.stretch = self.plan.next_stretch(bank)
         position, left = np.zeros(1, np.int64), np.array([rounds], np.int64)
         self.kernel = PlannedPolicy(bank, self.plan.level, arms, listening, position, left)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import networkx as nx
 import numpy as np
@@ -11,6 +11,12 @@ from ..estimators.arguments import checked, checked_fields
 from ..estimators.errors import InputError
 from ..estimators.ranges import require_in_range
 from .metric import require_metric
+
+SettingName = Literal["arms", "lipschitz"]  # Arms may lie on a graph.
+A_PROBLEM: dict[SettingName, str] = {
+    "arms": "a problem with arms",
+    "lipschitz": "a Lipschitz problem",
+}
 
 
 @checked_fields
@@ -36,6 +42,8 @@ class Problem:
     def __post_init__(self) -> None:
         require_in_range(horizon=self.horizon, epsilon=self.epsilon, v=self.v, delta=self.delta)
         require_in_range(dim=self.dim)
+        if sum(map(bool, (self.n_arms, self.dim, len(self.distances)))) > 1:
+            raise InputError("give only one of n_arms, dim and distances")
         if len({len(row) for row in self.distances}) > 1:
             raise InputError("the distances must be a square matrix, but its rows differ in length")
         if len(self.distances):
@@ -51,8 +59,8 @@ class Problem:
                 )
 
     @property
-    def is_metric(self) -> bool:
-        return self.dim > 0 or len(self.distances) > 0
+    def setting(self) -> SettingName:
+        return "lipschitz" if self.dim > 0 or len(self.distances) > 0 else "arms"
 
     def generator(self) -> np.random.Generator:
         """A stream for the learner's own choices, apart from any that rewards are drawn from."""

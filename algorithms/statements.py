@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import sympy
 
 from ..estimators.formula import Formula
 from ..estimators.symbols import gap_max
+from .problem import SettingName
 
 
 @dataclass(frozen=True)
 class Index:
     """An index, estimate + bonus, in terms of an arm's count n and the confidence δ.
+
+    The bonus may also use t, the estimate `mean`, and the samples' `variance`.
 
     The estimate is a truncated mean if there is a `threshold` for the nth sample, a median of
     means if there is a number of `blocks`, and otherwise the plain mean.
@@ -36,6 +39,16 @@ class Epochs:
     threshold: Formula | None = None
     blocks: Formula | None = None  # Also the least number of sweeps.
     least_sweeps: int = 1
+
+
+@dataclass(frozen=True)
+class Stages:
+    """In each of `count` stages, bring every active arm to so many `observations`."""
+
+    gap_sought: Formula
+    observations: Formula
+    squared_radius: Formula
+    count: Formula
 
 
 @dataclass(frozen=True)
@@ -68,10 +81,10 @@ _EACH_ARM = ("the sum over arms of ", r"\sum_i")
 class RegretBound(ABC):
     """A bound on regret. Sums run over suboptimal arms only."""
 
+    setting: ClassVar[SettingName] = "arms"
     citation: str = ""
     preconditions: tuple[sympy.Basic, ...] = ()
     order_only: bool = False  # It stands inside O(·), so its value bounds nothing.
-    unit_rewards: bool = False  # It assumes rewards in [0, 1].
     failure: sympy.Expr | None = None  # If given, it bounds all but this share of runs, not a mean.
     is_floor: bool = False  # It bounds regret from below.
 
@@ -162,6 +175,7 @@ class EpochBound(RegretBound):
 class NetBound(RegretBound):
     """An expression in a net's `resolution` and `covering` number, and the resolution to use."""
 
+    setting: ClassVar[SettingName] = "lipschitz"
     expression: sympy.Expr
     resolution: sympy.Expr
 
@@ -176,6 +190,7 @@ class ScaleBound(RegretBound):
     N is the zooming number, or else the covering number.
     """
 
+    setting: ClassVar[SettingName] = "lipschitz"
     per_ball: sympy.Expr
     factor: sympy.Expr = sympy.S.One
     zooming: bool = True

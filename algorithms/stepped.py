@@ -32,7 +32,9 @@ class ArmPolicy:
         self._kernel = self._ready_kernel()
 
     def select(self) -> int:
-        return int(self._kernel.select())
+        arm = int(self._kernel.select())
+        self._renew()  # So that an index of NaN is an error now, and not a choice.
+        return arm
 
     def observe_neighbor(self, arm: int, reward: float) -> None:
         self._check(arm, reward)

@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from ..estimators.assumptions import BOUNDED
 from ..estimators.empirical import plain_means
 from .algorithm import Algorithm
 from .learner import Learner
 from .lipschitz.space import space_of
+from .parameters import Parameters
 from .planned import Estimates, Planner, Stretch
 from .problem import Problem
-from .variant import Variant
+from .rules.uniform import UniformRule
 
 _DRAWN_AT_ONCE = 4096
 
@@ -39,10 +41,19 @@ class _RandomPoints(Planner):
         return Stretch(np.arange(_DRAWN_AT_ONCE), _DRAWN_AT_ONCE, deaf)
 
 
-def _uniform(problem: Problem, variant: Variant) -> Learner:
-    if problem.is_metric:
+def _uniform(problem: Problem, variant: Parameters) -> Learner:
+    if problem.setting == "lipschitz":
         return _RandomPoints(problem)
     return Planner(_RandomArms(problem), plain_means(problem.n_arms, 0.0))
 
 
-uniform = Algorithm("uniform", "uniform play", None, (), _uniform, kind="any", draws_lots=True)
+uniform = Algorithm(
+    "uniform",
+    "uniform play",
+    BOUNDED,
+    Parameters,
+    _uniform,
+    lambda _: UniformRule(),
+    kind="any",
+    draws_lots=True,
+)

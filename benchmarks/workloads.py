@@ -7,6 +7,7 @@ import numpy as np
 from timing import Work
 
 from banditcheck.algorithms import ALGORITHMS
+from banditcheck.estimators.assumptions import RAW_MOMENT
 from banditcheck.verify import Instance, LipschitzInstance, Pareto, load_problem
 from banditcheck.verify.instances.laws import two_point
 from banditcheck.verify.simulation import Run
@@ -38,7 +39,7 @@ def peak_bytes(work: Work) -> int:
 
 def numpy_rune_tem(instance: Instance) -> Work:
     """RUNE-TEM without edges, with the indices as one array and the rewards drawn beforehand."""
-    epsilon, v, p = instance.epsilon, instance.moment_bound("raw"), 1 + instance.epsilon
+    epsilon, v, p = instance.epsilon, instance.moment_bound(RAW_MOMENT), 1 + instance.epsilon
     rng = np.random.default_rng(0)
     rewards = np.array([law.draw(rng, instance.horizon) for law in instance.arms])
 

@@ -1,63 +1,51 @@
-"""Pairs each estimator's code with the radius that is stated for it."""
+"""Our three main estimators, and the table of all that are registered."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal
+from functools import partial
 
 from . import empirical, empirical_bounds, median, median_bounds, truncated, truncated_bounds
-from .arrays import Floats
-from .bank import Bank
-from .formula import Formula
+from .assumptions import CENTRAL_MOMENT, RAW_MOMENT
+from .estimator import Definition, Estimator
+from .registry import Registered
 
-Moment = Literal["raw", "central"]
-
-
-@dataclass(frozen=True)
-class Estimator:
-    """An estimator of the mean, the moment that v must bound, and its one-sided radius."""
-
-    name: str
-    title: str
-    moment: Moment
-    radius: Formula
-    # Both take epsilon, v and delta. The first also takes samples, along the last axis.
-    batch: Callable[[Floats, float, float, float], Floats] = field(repr=False)
-    incremental: Callable[[float, float, float], tuple[Bank, float]] = field(repr=False)
-    # What the estimate depends on, besides the samples' values.
-    uses_order: bool = field(default=True, repr=False)
-    uses_v: bool = field(default=True, repr=False)
-
+LAST_LEVEL = 745.0  # log(1/δ) for the least δ in floating point.
 
 TEM = Estimator(
     "tem",
     "truncated mean",
-    "raw",
+    RAW_MOMENT,
     truncated_bounds.RADIUS,
     truncated.batch,
     lambda epsilon, v, delta: (truncated.truncated_means(1, epsilon, v), -math.log(delta)),
+    for_arms=partial(truncated.truncated_means, last_level=LAST_LEVEL),
+    definition=Definition(threshold=truncated_bounds.THRESHOLD),
 )
 MOM = Estimator(
     "mom",
     "median of means",
-    "central",
+    CENTRAL_MOMENT,
     median_bounds.RADIUS,
     lambda samples, epsilon, v, delta: median.batch(samples, delta),
     lambda epsilon, v, delta: (median.medians_of_means(1, epsilon, v), 1 / 8 - math.log(delta)),
+    for_arms=median.medians_of_means,
+    level_offset=1 / 8,
+    definition=Definition(blocks=median_bounds.BLOCKS),
     uses_v=False,
 )
 MEAN = Estimator(
     "mean",
     "plain mean",
-    "central",
+    CENTRAL_MOMENT,
     empirical_bounds.RADIUS,
     lambda samples, epsilon, v, delta: empirical.batch(samples),
     lambda epsilon, v, delta: (
         empirical.exact_mean((2 * v / delta) ** (1 / (1 + epsilon)), epsilon / (1 + epsilon)),
         1.0,
     ),
+    for_arms=lambda n_arms, epsilon, v: empirical.plain_means(n_arms, 0.0),
+    definition=Definition(),
     uses_order=False,
     uses_v=False,
 )
 
-ESTIMATORS = {estimator.name: estimator for estimator in (TEM, MOM, MEAN)}
+ESTIMATORS = Registered[Estimator]("estimators")

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from .arrays import Floats, Ints
-from .catalog import Moment
+from .assumptions import Assumption
 
 FALSE_ALARM = 1e-9
 _QUANTILES = np.array([0, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 0.999])
@@ -37,11 +37,13 @@ def doubt_of_order(samples: Floats) -> str | None:
     )
 
 
-def doubt_of_v(samples: Floats, moment: Moment, epsilon: float, v: float) -> str | None:
+def doubt_of_v(samples: Floats, assumption: Assumption, epsilon: float, v: float) -> str | None:
     """A sentence, if more samples lie far out than Markov's inequality lets any law put there."""
+    if not (assumption.uses_v and assumption.uses_epsilon):
+        return None
     n = len(samples)
     ranks = np.unique((n ** np.linspace(0, 1, _RANKS)).round().astype(np.int64))
-    if moment == "raw":
+    if not assumption.allows_shifts:
         distances = np.sort(np.abs(samples))[n - ranks]
     else:
         # Wherever the mean is, the k lowest or the k highest are half their distance from it.
@@ -53,7 +55,7 @@ def doubt_of_v(samples: Floats, moment: Moment, epsilon: float, v: float) -> str
     worst = int(np.argmin(log_chances))
     if log_chances[worst] > math.log(FALSE_ALARM / len(ranks)):
         return None
-    centre, bounded = ("0", "E|X|") if moment == "raw" else ("the mean", "E|X-μ|")
+    centre, bounded = ("0", "E|X|") if not assumption.allows_shifts else ("the mean", "E|X-μ|")
     return (
         f"the samples contradict v = {v:g}, which must bound {bounded}^{1 + epsilon:g}: of {n:,} "
         f"examined, at least {ranks[worst]:,} lie {distances[worst]:.3g} or more from {centre}. "

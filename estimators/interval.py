@@ -2,17 +2,20 @@
 
 import math
 import warnings
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import bank
+from . import arm_estimates
 from .arguments import checked
 from .arrays import Floats
-from .catalog import ESTIMATORS, Estimator
+from .catalog import ESTIMATORS
 from .diagnostics import SampleWarning, ThinnedStream, doubt_of_order, doubt_of_v
 from .errors import InputError, look_up
+from .estimator import Estimator
+from .kept_samples import kept_samples
 from .ranges import require_finite, require_in_range
 
 
@@ -71,7 +74,8 @@ class RunningInterval:
     ) -> None:
         require_in_range(epsilon=epsilon, v=v, delta=delta)
         self._estimator = look_up("estimator", estimator, ESTIMATORS)
-        self._bank, self._level = self._estimator.incremental(epsilon, v, delta / 2)
+        start = self._estimator.running or partial(kept_samples, self._estimator)
+        self._bank, self._level = start(epsilon, v, delta / 2)
         self._epsilon, self._v, self._stream = epsilon, v, ThinnedStream()
         self._warned_of: set[str] = set()
 
@@ -87,7 +91,7 @@ class RunningInterval:
 
     def interval(self) -> Interval:
         """Unbounded, with a NaN estimate, while there are too few samples."""
-        radius = bank.radius(self._bank, 0, self._level)
+        radius = arm_estimates.radius(self._bank, 0, self._level)
         if math.isinf(radius):
             return Interval(math.nan, -math.inf, math.inf)
         if (seen := self._stream.look()) is not None:
@@ -117,7 +121,7 @@ def _doubts(
     """The warnings that are due, by topic."""
     found = {
         "order": doubt_of_order(samples) if estimator.uses_order else None,
-        "v": None if v is None else doubt_of_v(samples, estimator.moment, epsilon, v),
+        "v": None if v is None else doubt_of_v(samples, estimator.assumption, epsilon, v),
     }
     return {topic: doubt for topic, doubt in found.items() if doubt}
 

@@ -22,37 +22,37 @@ Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "forceinline": True}
-_classes: dict[str, type] = {}
-_arities: dict[str, int] = {}
 
 
 class _KernelType(numba.types.NamedTuple):  # type: ignore[misc]
-    """A type of our own, so that kernels' methods do not hide the fields of users' NamedTuples."""
+    """Each kernel has a subclass, so that its methods hide no other tuple's fields."""
+
+    def __init__(self, members: list[Any], cls: type) -> None:
+        super().__init__(members, cls)
+        # numba tells compiled functions apart by their types' names.
+        self.name: str = f"{cls.__module__}.{self.name}"
 
 
-extending.register_model(_KernelType)(extending.models.TupleModel)
+_classes: dict[str, type] = {}
 
 
 def kernel(cls: Class) -> Class:
     """Make a NamedTuple's methods callable from compiled code."""
-    # numba tells NamedTuples apart by name and fields, and would run the first one's code.
-    if _classes.setdefault(cls.__name__, cls) is not cls:
-        raise TypeError(f"there is already a kernel called {cls.__name__}")
-    methods = {
-        name: method
-        for name, method in vars(cls).items()
-        if inspect.isfunction(method) and not name.startswith("_")
-    }
-    fields = {field for known in _classes.values() for field in vars(known)["_fields"]}
-    if hidden := fields & {*methods, *_arities}:
-        del _classes[cls.__name__]
-        raise TypeError(f"a kernel's method would hide another's field: {', '.join(hidden)}")
-    extending.typeof_impl.register(cls)(
-        lambda value, _: _KernelType([numba.typeof(member) for member in value], cls)
-    )
-    for name, method in methods.items():
-        _expose(name, inspect.signature(method))
+    if _classes.setdefault(_full_name(cls), cls) is not cls:
+        raise TypeError(f"{cls.__module__} already has a kernel called {cls.__name__}")
+    # The disk cache stores this type by its name, so it must be found under that name.
+    where = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}._numba_type"}
+    own = cls._numba_type = type(_KernelType)("_numba_type", (_KernelType,), where)  # type: ignore[attr-defined, misc]
+    extending.register_model(own)(extending.models.TupleModel)
+    extending.typeof_impl.register(cls)(lambda value, _: own(list(map(numba.typeof, value)), cls))
+    for name, method in vars(cls).items():
+        if inspect.isfunction(method) and not name.startswith("_"):
+            _expose(own, name, method)
     return cls
+
+
+def _full_name(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__name__}"
 
 
 def jitable(function: Function) -> Function:
@@ -90,18 +90,12 @@ def compiled(loop: Function, *kernels: object) -> Function:
     return cast(Function, _compile(loop, tuple(_classes_within(kernels))))
 
 
-def _expose(name: str, signature: inspect.Signature) -> None:
-    if name in _arities:
-        if _arities[name] != len(signature.parameters):
-            raise TypeError(f"kernel methods called {name} must all take the same arguments")
-        return
-    _arities[name] = len(signature.parameters)
+def _expose(kernel_type: type, name: str, method: Callable[..., Any]) -> None:
+    def implementation(*_: Any) -> Any:
+        return method
 
-    def implementation(self: Any, *args: Any) -> Any:
-        return getattr(self.instance_class, name, None)
-
-    implementation.__signature__ = signature  # type: ignore[attr-defined]
-    extending.overload_method(_KernelType, name, strict=False, jit_options=_OPTIONS)(implementation)
+    implementation.__signature__ = inspect.signature(method)  # type: ignore[attr-defined]
+    extending.overload_method(kernel_type, name, strict=False, jit_options=_OPTIONS)(implementation)
 
 
 @extending.intrinsic  # type: ignore[untyped-decorator]
@@ -133,7 +127,7 @@ def _classes_within(values: tuple[object, ...]) -> Iterator[type]:
 def _compile(loop: FunctionType, classes: tuple[type, ...]) -> Any:
     # The name picks the cache file. numba alone would miss a change to a callee in another file,
     # and two processes that add different signatures to one file can mix up its entries.
-    digest = hashlib.sha256(" ".join(cls.__name__ for cls in classes).encode())
+    digest = hashlib.sha256(" ".join(map(_full_name, classes)).encode())
     for source in _sources(loop, classes):
         digest.update(source.read_bytes())
     twin = FunctionType(loop.__code__, loop.__globals__)

@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .errors import InputError
 from .kernel import jitable, kernel
-from .ledger import Ledger, empty_ledger
+from .ragged_buffer import RaggedBuffer, empty_buffer
 
 # A running total starts anew once its rounding error is this many times the next sample. So each
 # sample enters its block's sum with a relative error below 2^16 · 2^-53, which is 1e-11.
@@ -36,8 +36,10 @@ class MediansOfMeans(NamedTuple):
 
     counts: Ints
     # Running totals, each with its rounding error, so that an outlier spoils only its own block.
-    totals: Ledger
-    restarts: Ledger  # The counts after which the total began again from 0, having been swamped.
+    totals: RaggedBuffer
+    restarts: (
+        RaggedBuffer  # The counts after which the total began again from 0, having been swamped.
+    )
     medians: Floats
     layouts: Ints  # The block count and size behind each cached median.
     scale: float
@@ -140,13 +142,13 @@ def medians_of_means(
     least_block: int = 0,
 ) -> MediansOfMeans:
     """Empty estimates with radius multiplier·(12v)^(1/p)·(level_factor·level/n)^(ε/p)."""
-    totals = empty_ledger(n_arms)
+    totals = empty_buffer(n_arms)
     for arm in range(n_arms):
         totals.push(arm, 0.0, 0.0)
     return MediansOfMeans(
         counts=np.zeros(n_arms, np.int64),
         totals=totals,
-        restarts=empty_ledger(n_arms),
+        restarts=empty_buffer(n_arms),
         medians=np.zeros(n_arms),
         layouts=np.zeros((n_arms, 2), np.int64),
         scale=multiplier * radius_scale(epsilon, v, level_factor),

@@ -19,11 +19,16 @@ independence = Symbol("independence", positive=True)
 dim = Symbol("dim", positive=True)
 resolution = Symbol("resolution", positive=True)
 covering = Symbol("covering", positive=True)
+mean = Symbol("mean", real=True)  # An arm's estimate, in an index.
+variance = Symbol("variance", nonnegative=True)  # Of an arm's samples, with the divisor n.
+
 p = 1 + epsilon
 
 LATEX_NAMES = {
     epsilon: r"\varepsilon",
     horizon: "T",
+    mean: r"\hat\mu",
+    variance: r"\hat\sigma^2",
     n_arms: "K",
     epoch: "r",
     dim: "d",

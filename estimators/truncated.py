@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .kernel import kernel
-from .ledger import Ledger, empty_ledger
+from .ragged_buffer import RaggedBuffer, empty_buffer
 
 
 def batch(samples: Floats, epsilon: float, v: float, delta: float) -> Floats:
@@ -29,7 +29,7 @@ class TruncatedMeans(NamedTuple):
     counts: Ints
     settled: Floats  # The sum of the samples that are kept for good.
     unsettled: Floats  # The sum of those in `expiring`.
-    expiring: Ledger  # Pairs of the highest level that keeps a sample, and the sample.
+    expiring: RaggedBuffer  # Pairs of the highest level that keeps a sample, and the sample.
     next_expiry: Floats
     epsilon: float
     v: float
@@ -93,7 +93,7 @@ def truncated_means(
         counts=np.zeros(n_arms, np.int64),
         settled=np.zeros(n_arms),
         unsettled=np.zeros(n_arms),
-        expiring=empty_ledger(n_arms),
+        expiring=empty_buffer(n_arms),
         next_expiry=np.full(n_arms, math.inf),
         epsilon=float(epsilon),
         v=float(v),

@@ -33,7 +33,7 @@ def tapes_of(instance, seed):
 
 def compiled_choices(name, instance, seed, **parameters):
     algorithm = ALGORITHMS[name]
-    run = Run(algorithm, instance, seed, algorithm.variant(**parameters), record=True)
+    run = Run(algorithm, instance, seed, parameters, record=True)
     return run().history.choices.tolist()
 
 

@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 
 from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.graphical.lp import exploration_shares
-from banditcheck.algorithms.variant import Variant
-from banditcheck.verify.checks.rules.catalog import RULES
 from banditcheck.verify.simulation import Run
 
 INDEXED = ["ucb1", "ucb-n", "ucb-ne", "robust-ucb-tem", "robust-ucb-mom"]
@@ -22,20 +20,20 @@ PLANNED = ["raae-tem", "raae-mom", "ucb-lp", "aae-alphasample"]
 @pytest.mark.parametrize("seed", range(2))
 def test_choices_match_a_naive_transcription(name, seed):
     instance = noisy_instance(seed, horizon=900)
-    told = instance.told(ALGORITHMS[name].moment)
+    told = instance.told(ALGORITHMS[name].assumption)
     expected = naive.run_baseline(name, told.neighbors, tapes_of(instance, seed), 0.6, told.v, 900)
     assert compiled_choices(name, instance, seed) == expected
     assert stepped_choices(ALGORITHMS[name](told), instance, seed) == expected
 
 
 @pytest.mark.parametrize("name", [*INDEXED, "run-tem", "rune-tem", "rune-mom"])
-@pytest.mark.parametrize("variant", [Variant(multiplier=0.3), Variant(delta=0.01)])
+@pytest.mark.parametrize("variant", [{"multiplier": 0.3}, {"delta": 0.01}])
 def test_an_index_policys_variants_follow_its_formulas(name, variant):
     algorithm, instance = ALGORITHMS[name], noisy_instance(1, horizon=700)
-    told = instance.told(algorithm.moment)
+    told = instance.told(algorithm.assumption)
     history = Run(algorithm, instance, 0, variant, record=True)().history
-    assert RULES[name](history, told, variant).breach is None
-    assert RULES[name](history, told, Variant()).breach
+    assert ALGORITHMS[name].rule(**variant)(history, told).breach is None
+    assert ALGORITHMS[name].rule()(history, told).breach
 
 
 @settings(max_examples=30)
@@ -43,11 +41,11 @@ def test_an_index_policys_variants_follow_its_formulas(name, variant):
 def test_planned_policies_run_alike_in_both_loops_and_follow_their_rules(name, seed, density):
     algorithm, instance = ALGORITHMS[name], noisy_instance(seed, 5, density, 2500, epsilon=0.8)
     multiplier = 0.001 if name.startswith("raae") else 0.3
-    told, variant = instance.told(algorithm.moment, seed), Variant(multiplier)
+    told, variant = instance.told(algorithm.assumption, seed), {"multiplier": multiplier}
     history = Run(algorithm, instance, seed, variant, record=True)().history
     stepped = stepped_choices(algorithm(told, multiplier=multiplier), instance, seed)
     assert history.choices.tolist() == stepped
-    assert RULES[name](history, told, variant).breach is None
+    assert ALGORITHMS[name].rule(**variant)(history, told).breach is None
 
 
 @pytest.mark.parametrize(

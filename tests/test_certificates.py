@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from banditcheck.verify import Finite, intervals, sharpen
 from banditcheck.verify.certificates import finding
 from banditcheck.verify.certificates.checking import holds
-from banditcheck.verify.checks.certified import OF_MEDIAN, OF_TRUNCATED
-from banditcheck.verify.checks.subjects import Setting
-from banditcheck.verify.checks.worst_law import Regime, search
+from banditcheck.verify.checks.radius.certified import OF_MEDIAN, OF_TRUNCATED
+from banditcheck.verify.checks.radius.exact_search import Regime, search
+from banditcheck.verify.checks.radius.subjects import RadiusCase
 
 EPSILONS = st.sampled_from([0.1, 0.3, 0.5, 0.8, 1.0])
 DELTAS = st.sampled_from([0.6, 0.3, 0.1, 0.01])
@@ -72,10 +72,10 @@ def test_no_certificate_contradicts_any_finite_law(median, epsilon, delta, n, at
         Finite.from_samples(*zip(*atoms, strict=True)),
     )
     n += median * math.ceil(-8 * math.log(delta))
-    assume(v := law.moment(constant.subject.moment, 1 + epsilon))
+    assume(v := law.moment(constant.subject.assumption, 1 + epsilon))
     proof = finding.median_anywhere(epsilon, 2) if median else finding.truncated(epsilon, n, 2)
     subject = constant.with_value(proof.constant)
-    setting = Setting(law=law, epsilon=epsilon, v=v, delta=delta, n=n)
+    setting = RadiusCase(law=law, epsilon=epsilon, v=v, delta=delta, n=n)
     assert (
         subject.exact_misses(setting).probability_above(subject.radius(**setting.values))
         <= delta**2

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from helpers import constant_instance
 
-from banditcheck.algorithms.variant import Variant
 from banditcheck.estimators.symbols import epsilon, v
 from banditcheck.verify import claims, explain, verify
 from banditcheck.verify.claim import BUDGET_SHARES, Context
@@ -52,7 +51,7 @@ def test_a_wrong_identity_is_refuted():
 
 def test_a_policy_that_breaks_the_bound_or_the_rule_is_refuted():
     regret = check_of("gou2023.thm1", "constants")
-    greedy = replace(regret.experiment, variant=Variant(multiplier=0))
+    greedy = replace(regret.experiment, variant={"multiplier": 0})
     assert replace(regret, experiment=greedy).run(Context()).status == Status.REFUTED
     conduct = check_of("gou2023.thm1", "rule")
     mixed_up = replace(conduct, algorithm=replace(conduct.algorithm, name="rune-tem"))

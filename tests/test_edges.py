@@ -10,12 +10,12 @@ from helpers import compiled_choices, constant_instance
 from naive_graphical import median_of_means, truncated_mean
 
 from banditcheck.algorithms import ALGORITHMS, Problem
-from banditcheck.algorithms.foreign import as_algorithm
-from banditcheck.algorithms.index.standings import _top_two, _top_two_in_one_scan, standings_of
+from banditcheck.algorithms.index.lazy_argmax import _top_two, _top_two_in_one_scan, lazy_argmax_of
 from banditcheck.algorithms.lipschitz.space import Cube, FiniteSpace
 from banditcheck.algorithms.lipschitz.tournament import empty_tournament
+from banditcheck.algorithms.plain_python import python_algorithm
 from banditcheck.estimators import InputError, confidence_interval, estimate
-from banditcheck.estimators.bank import joined
+from banditcheck.estimators.arm_estimates import joined
 from banditcheck.estimators.errors import unknown
 from banditcheck.estimators.median import medians_of_means
 from banditcheck.estimators.ranges import require_in_range
@@ -117,7 +117,7 @@ def test_both_scans_give_the_first_highest_and_the_runner_up(top_two):
 @pytest.mark.parametrize("drift", [-0.5, -9e-4, 0, 9e-4, 2e-3])
 def test_a_bracket_holds_the_index_closely(drift):
     bank = fill(truncated_means(1, 0.5, 1), 0, [0.0] * 7, 1.0)
-    standings = standings_of(bank, np.zeros(1))
+    standings = lazy_argmax_of(bank, np.zeros(1))
     standings.bracket(0, 3.0)
     low, high = standings.bracket(0, 3 * (1 + drift))
     assert low < 5 * (3 * (1 + drift) / 7) ** (1 / 3) < high < low + 1e-9
@@ -210,7 +210,7 @@ class Fixed:
 
 
 def wrapped(factory):
-    return as_algorithm(factory, "mine", None)(Problem(horizon=9, n_arms=2, seed=2**32 + 7))
+    return python_algorithm(factory, "mine", None)(Problem(horizon=9, n_arms=2, seed=2**32 + 7))
 
 
 def test_a_users_policy_is_made_with_seeded_generators():

@@ -6,13 +6,11 @@ from helpers import compiled_choices, constant_instance, noisy_instance, tapes_o
 from scipy import stats
 
 from banditcheck.algorithms import ALGORITHMS, Problem
-from banditcheck.algorithms.variant import Variant
+from banditcheck.algorithms.history import History
 from banditcheck.estimators import InputError, median, truncated
 from banditcheck.verify import Finite, Instance, bound
-from banditcheck.verify.checks.rules.catalog import RULES
 from banditcheck.verify.simulation import Run, counting
 from banditcheck.verify.simulation.tallies import tally_for
-from banditcheck.verify.trace import History
 
 BOTH = ["raae-tem", "raae-mom"]
 LAW = Finite(values=(-7.0, 0.3, 4.0), probabilities=(0.1, 0.6, 0.3))
@@ -22,7 +20,7 @@ LAW = Finite(values=(-7.0, 0.3, 4.0), probabilities=(0.1, 0.6, 0.3))
 @pytest.mark.parametrize("seed", range(4))
 def test_choices_match_a_naive_transcription(name, seed):
     instance = noisy_instance(seed, 7, horizon=6000, epsilon=0.8)
-    told, tapes = instance.told(ALGORITHMS[name].moment), tapes_of(instance, seed)
+    told, tapes = instance.told(ALGORITHMS[name].assumption), tapes_of(instance, seed)
     expected = naive.run_raae(name, told.neighbors, tapes, 0.8, told.v, 6000, 0.002)
     assert compiled_choices(name, instance, seed, multiplier=0.002) == expected
 
@@ -38,7 +36,7 @@ def test_choices_match_a_naive_transcription(name, seed):
 )
 def test_sweeps_match_mpmath(name, epsilon, v, arms, horizon, epoch, sweeps):
     problem = Problem(n_arms=arms, epsilon=epsilon, v=v, horizon=horizon)
-    planner = ALGORITHMS[name].build(problem, Variant())
+    planner = ALGORITHMS[name].build(problem, ALGORITHMS[name].variant())
     stretch = planner.stretch
     for _ in range(epoch - 1):
         stretch = planner.plan.next_stretch(planner.kernel.bank)
@@ -72,7 +70,10 @@ def test_leaping_and_stepping_give_one_law_of_regret(name):
     instance = Instance(arms=arms, edges=[(0, 1), (1, 2)], epsilon=1, horizon=3000)
     leapt, stepped = (
         [
-            round(Run(ALGORITHMS[name], instance, seed, Variant(2e-4), may_leap=may)().regret, 6)
+            round(
+                Run(ALGORITHMS[name], instance, seed, {"multiplier": 2e-4}, may_leap=may)().regret,
+                6,
+            )
             for seed in range(first, first + 300)
         ]
         for may, first in ((True, 0), (False, 300))
@@ -128,4 +129,4 @@ def test_the_rule_takes_any_maximal_independent_set_and_no_other(sweep, allowed)
     choices = np.resize(sweep, 3000)
     rounds = [np.flatnonzero(np.isin(choices, near)) + 1 for near in problem.neighbors]
     history = History(choices, rounds, [np.zeros(len(each)) for each in rounds])
-    assert (RULES["raae-tem"](history, problem, Variant()).breach is None) == allowed
+    assert (ALGORITHMS["raae-tem"].rule()(history, problem).breach is None) == allowed

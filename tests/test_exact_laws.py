@@ -6,8 +6,13 @@ import pytest
 
 from banditcheck.estimators import median_bounds
 from banditcheck.verify import Finite
-from banditcheck.verify.checks import subjects
-from banditcheck.verify.checks.subjects import MEDIAN_OF_MEANS, PLAIN_MEAN, TRUNCATED_MEAN, Setting
+from banditcheck.verify.checks.radius import subjects
+from banditcheck.verify.checks.radius.subjects import (
+    MEDIAN_OF_MEANS,
+    PLAIN_MEAN,
+    TRUNCATED_MEAN,
+    RadiusCase,
+)
 
 BALANCED, PADDED, SHORT = (
     subjects.median_reading("", layout, median_bounds.RADIUS_AS_PRINTED)
@@ -24,7 +29,9 @@ def test_exact_laws_match_enumeration(subject, delta, side):
     outcomes = np.array(list(itertools.product(range(3), repeat=9)))
     misses = law.mean - subject.batch(values[outcomes], 0.5, 0.4, delta)
     misses *= 1 if side == "lower" else -1
-    exact = subject.exact_misses(Setting(law=law, epsilon=0.5, v=0.4, delta=delta, n=9, side=side))
+    exact = subject.exact_misses(
+        RadiusCase(law=law, epsilon=0.5, v=0.4, delta=delta, n=9, side=side)
+    )
     for limit in np.linspace(-2, 2, 23) + 1e-4:
         expected = chances[outcomes].prod(axis=1)[misses > limit].sum()
         assert exact.probability_above(limit) == pytest.approx(expected, abs=1e-12)
@@ -60,7 +67,7 @@ NEAR_100 = {92: 1 / 65, 801 / 8: 64 / 65}
 )
 def test_violation_probabilities(subject, atoms, epsilon, delta, n, factor, side, expected):
     law = Finite(values=list(atoms), probabilities=list(atoms.values()))
-    setting = Setting(law=law, epsilon=epsilon, v=1, delta=delta, n=n, side=side)
+    setting = RadiusCase(law=law, epsilon=epsilon, v=1, delta=delta, n=n, side=side)
     radius = factor * subject.radius(**setting.values)
     found = subject.exact_misses(setting).probability_above(radius)
     assert found == pytest.approx(expected, rel=1e-8, abs=0)

@@ -12,6 +12,7 @@ from sympy.utilities.iterables import multiset_partitions
 
 from banditcheck.algorithms.graphical import ucb_bounds as ucb
 from banditcheck.estimators import median_bounds, truncated_bounds
+from banditcheck.estimators.assumptions import CENTRAL_MOMENT
 from banditcheck.verify import bound
 from banditcheck.verify.instances.bounds import bound_value
 
@@ -72,14 +73,14 @@ def test_thresholds_and_blocks():
 )
 def test_theorems_1_to_3(instance, expected):
     stated = (ucb.THEOREM_1, ucb.THEOREM_2, ucb.THEOREM_3_AS_PRINTED)
-    found = [bound_value(each, instance, "central") for each in stated]
+    found = [bound_value(each, instance, CENTRAL_MOMENT) for each in stated]
     assert [value.value for value in found] == pytest.approx(expected, rel=1e-12)
     assert all(value.exact for value in found)
 
 
 def test_the_misprint_and_the_floor():
     apart = with_gaps([0, 4], epsilon=1, v=4, horizon=20_000)
-    assert bound_value(ucb.EQUATION_13_AS_PRINTED, apart, "central").value == pytest.approx(
+    assert bound_value(ucb.EQUATION_13_AS_PRINTED, apart, CENTRAL_MOMENT).value == pytest.approx(
         643.5110214375982
     )
     far = with_gaps([0, 100], epsilon=1, v=1, horizon=10_000)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.graphical import ucb_bounds
 from banditcheck.algorithms.index.learner import IndexLearner
+from banditcheck.algorithms.rules.index import IndexRule
 from banditcheck.algorithms.stepped import ArmPolicy
-from banditcheck.algorithms.variant import Variant
 from banditcheck.estimators import InputError
-from banditcheck.verify.checks.rules.index import IndexRule
+from banditcheck.estimators.assumptions import RAW_MOMENT
 from banditcheck.verify.simulation import Run
 
 INDICES = {
@@ -31,7 +31,7 @@ READINGS = [(name, {}) for name in INDICES] + [
 @pytest.mark.parametrize(("name", "parameters"), READINGS)
 def test_compiled_choices_are_those_of_the_pseudocode(name, parameters, seed):
     instance = noisy_instance(seed, horizon=2500 if name == "rune-mom" else 900)
-    v = instance.moment_bound(ALGORITHMS[name].moment)
+    v = instance.moment_bound(ALGORITHMS[name].assumption)
     tapes = tapes_of(instance, seed)
     expected = naive.run_index(
         name, instance.neighbors, tapes, 0.6, v, instance.horizon, **parameters
@@ -44,18 +44,18 @@ def test_compiled_choices_are_those_of_the_pseudocode(name, parameters, seed):
 def test_compiled_equals_interpreted_and_follows_the_formulas(reading, seed, epsilon, density):
     name, parameters = reading
     algorithm, instance = ALGORITHMS[name], noisy_instance(seed, 4, density, 1400, epsilon)
-    problem, variant = instance.told(algorithm.moment), Variant(**parameters)
+    problem, variant = instance.told(algorithm.assumption), parameters
     history = Run(algorithm, instance, seed, variant, record=True)().history
     assert history.choices.tolist() == stepped_choices(
         algorithm(problem, **parameters), instance, seed
     )
-    assert IndexRule(INDICES[name])(history, problem, variant).breach is None
+    assert IndexRule(INDICES[name], **variant)(history, problem).breach is None
 
 
 @given(st.sampled_from(list(INDICES)), st.floats(0.1, 1), st.floats(0.1, 9), st.integers(300, 400))
 def test_the_index_equals_its_formula(name, epsilon, v, n):
     problem = Problem.from_graph(nx.star_graph(2), horizon=10, epsilon=epsilon, v=v)
-    policy = ALGORITHMS[name].build(problem, Variant()).kernel.plain
+    policy = ALGORITHMS[name].build(problem, ALGORITHMS[name].variant()).kernel.plain
     for _ in range(n):
         policy.observe(0, 0.0)
         policy = policy.grown() if policy.is_waiting() else policy
@@ -74,7 +74,9 @@ def test_ties_go_to_the_lowest_arm_in_both_loops(name):
     instance = constant_instance(
         [0.3] * 40 + [0.1], [(0, 1), (35, 38)], epsilon=0.7, v=1, horizon=600
     )
-    plain = ALGORITHMS[name].build(instance.told("raw"), Variant()).kernel.plain
+    plain = (
+        ALGORITHMS[name].build(instance.told(RAW_MOMENT), ALGORITHMS[name].variant()).kernel.plain
+    )
     assert compiled_choices(name, instance, 0) == stepped_choices(
         ArmPolicy(IndexLearner(plain), 41), instance, 0
     )
@@ -83,7 +85,9 @@ def test_ties_go_to_the_lowest_arm_in_both_loops(name):
 @pytest.mark.parametrize("name", ["ucb1", "rune-mom", "raae-tem"])
 def test_compiled_steps_make_the_same_choices(name):
     algorithm, instance = ALGORITHMS[name], noisy_instance(3, horizon=3000, scale=0.05)
-    plain, fast = (algorithm(instance.told(algorithm.moment), compiled=c) for c in (False, True))
+    plain, fast = (
+        algorithm(instance.told(algorithm.assumption), compiled=c) for c in (False, True)
+    )
     assert stepped_choices(fast, instance, 0) == stepped_choices(plain, instance, 0)
     copy = pickle.loads(pickle.dumps(fast))
     assert stepped_choices(copy, instance, 1) == stepped_choices(plain, instance, 1)

@@ -41,10 +41,10 @@ def test_the_disk_cache_is_used_until_a_callee_in_another_file_changes(write, tm
 
 
 def test_a_second_kernel_of_one_name_is_refused():
-    with pytest.raises(TypeError, match="already a kernel called Ledger"):
+    with pytest.raises(TypeError, match="already a kernel called RaggedBuffer"):
 
         @kernel
-        class Ledger(NamedTuple):
+        class RaggedBuffer(NamedTuple):
             pairs: int
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from banditcheck.estimators import InputError
+from banditcheck.estimators.assumptions import CENTRAL_MOMENT, RAW_MOMENT
 from banditcheck.verify import Constant, Finite, Gaussian, Instance, LogNormal, Pareto, StudentT
 from banditcheck.verify.instances.bandit import AssumptionError
 
@@ -58,13 +59,13 @@ def test_known_moments():
 
 def test_v_is_checked_for_each_kind_of_moment():
     instance = Instance(arms=[Gaussian(mean=3), Constant(value=0)], epsilon=1, horizon=9, v=2)
-    assert instance.moment_bound("central") == 2
+    assert instance.moment_bound(CENTRAL_MOMENT) == 2
     with pytest.raises(AssumptionError, match="raw moment of 10"):
-        instance.moment_bound("raw")
+        instance.moment_bound(RAW_MOMENT)
     with pytest.raises(AssumptionError, match="give a value"):
-        Instance(arms=[Constant(value=1)], epsilon=1, horizon=9).moment_bound("central")
+        Instance(arms=[Constant(value=1)], epsilon=1, horizon=9).moment_bound(CENTRAL_MOMENT)
     with pytest.raises(InputError, match="infinite moment"):
-        Instance(arms=[Pareto(shape=1.5)], epsilon=1, horizon=9).moment_bound("raw")
+        Instance(arms=[Pareto(shape=1.5)], epsilon=1, horizon=9).moment_bound(RAW_MOMENT)
 
 
 def test_means_that_differ_only_by_rounding_are_equal():

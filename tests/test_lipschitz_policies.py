@@ -7,11 +7,9 @@ from naive_graphical import median_of_means
 from scipy import stats
 
 from banditcheck.algorithms import ALGORITHMS, Problem
-from banditcheck.algorithms.variant import Variant
 from banditcheck.estimators import InputError
 from banditcheck.estimators.streaming import streaming_medians
 from banditcheck.verify import LipschitzInstance, StudentT
-from banditcheck.verify.checks.rules.catalog import RULES
 from banditcheck.verify.simulation import Run
 
 NOISE = StudentT(df=2.2, scale=0.03)
@@ -33,7 +31,7 @@ NAMES = ["sdtm", "adtm", "admm", "admm-streaming", "zooming"]
 
 
 def recorded(name, instance, **parameters):
-    return Run(ALGORITHMS[name], instance, 3, Variant(**parameters), record=True)()
+    return Run(ALGORITHMS[name], instance, 3, parameters, record=True)()
 
 
 def reward_of(instance):
@@ -44,7 +42,7 @@ def reward_of(instance):
 @pytest.mark.parametrize("name", NAMES[:4])
 def test_the_compiled_policy_follows_the_pseudocode(name):
     instance = LINE.changed(horizon=1500) if name == "sdtm" else LINE
-    trace, v = recorded(name, instance), instance.moment_bound(ALGORITHMS[name].moment)
+    trace, v = recorded(name, instance), instance.moment_bound(ALGORITHMS[name].assumption)
     points, reward = trace.history.points[:, 0].tolist(), reward_of(instance)
     expected = (
         naive.run_static(reward, 0.8, v, instance.horizon)
@@ -67,16 +65,16 @@ def test_the_compiled_policy_follows_the_pseudocode(name):
     ],
 )
 def test_the_step_interface_makes_the_compiled_choices_and_they_obey_the_rule(name, instance):
-    told, reward = instance.told(ALGORITHMS[name].moment, 3), reward_of(instance)
+    told, reward = instance.told(ALGORITHMS[name].assumption, 3), reward_of(instance)
     policy, played = ALGORITHMS[name](told), []
     for t in range(instance.horizon):
         played.append(x := policy.select())
         policy.observe(x, reward(t, x))
     history = recorded(name, instance).history
     assert history.points[history.choices].ravel().tolist() == np.ravel(played).tolist()
-    if name in RULES:
-        assert RULES[name](history, told, Variant()).breach is None
-        assert RULES[name](history, told, Variant(multiplier=0.7)).breach
+    if name != "uniform":
+        assert ALGORITHMS[name].rule()(history, told).breach is None
+        assert ALGORITHMS[name].rule(multiplier=0.7)(history, told).breach
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -85,9 +83,9 @@ def test_a_multiplier_and_a_tiny_moment_follow_the_formulas(name):
     faint = StudentT(df=2.2, scale=0.003)
     instance = LINE.changed(mean=((0, -0.02), (0.3, 0.03), (1, 0)), noise=faint, horizon=2500)
     history = recorded(name, instance, multiplier=0.6).history
-    told = instance.told(ALGORITHMS[name].moment, 3)
-    assert RULES[name](history, told, Variant(multiplier=0.6)).breach is None
-    assert RULES[name](history, told, Variant()).breach
+    told = instance.told(ALGORITHMS[name].assumption, 3)
+    assert ALGORITHMS[name].rule(multiplier=0.6)(history, told).breach is None
+    assert ALGORITHMS[name].rule()(history, told).breach
 
 
 def test_misuse_of_the_step_interface_is_named():

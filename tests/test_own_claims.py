@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from banditcheck.estimators.catoni import catoni
+from banditcheck.estimators.trimmed import trimmed_mean
 from banditcheck.verify import Gaussian, Instance, simulate
-from banditcheck.verify.papers.other_estimators import catoni, trimmed_mean
 
 MANUAL = (Path(__file__).parent.parent / "docs" / "writing-claims.md").read_text("utf-8")
 ESTIMATOR, POLICY = re.findall(r"```python file=\S+\n(.*?)```", MANUAL, re.DOTALL)

@@ -19,7 +19,6 @@ from banditcheck.algorithms.lipschitz import adaptive_bounds, static_bounds
 from banditcheck.estimators import ESTIMATORS
 from banditcheck.estimators.formula import evaluate
 from banditcheck.verify import bound
-from banditcheck.verify.checks.rules.catalog import RULES
 from banditcheck.verify.simulation import Run
 
 # A clique with gaps 0.5 and 0.8, beside the best arm.
@@ -180,9 +179,9 @@ def test_a_sharp_variant_follows_its_formulas_and_not_the_printed_ones(name):
     if algorithm.leaps:
         v = 0.14 if name == "raae-tem" else 0.03
         instance = constant_instance([0.37, -0.37], epsilon=1, v=v, horizon=2500)
-    sharp, told = algorithm.variant(sharp=True), instance.told(algorithm.moment)
+    sharp, told = {"sharp": True}, instance.told(algorithm.assumption)
     history = Run(algorithm, instance, 0, sharp, record=True)().history
-    assert not RULES[name](history, told, sharp).breach
+    assert not ALGORITHMS[name].rule(**sharp)(history, told).breach
     assert history.choices.tolist() != compiled_choices(name, instance, 0)
 
 

@@ -11,11 +11,13 @@ from .files.problems import load_problem
 from .instances.instance import Instance
 from .instances.laws import Constant, Finite, Gaussian, LogNormal, Pareto, StudentT
 from .instances.lipschitz import LipschitzInstance
+from .registering import Paper
 from .report.plots import plot
 from .report.results import Report
 from .report.stored import load_report
-from .stating import estimator_claim, policy_claim, robust_ucb
 from .stating_steps import inequality_claim
+from .user_claims.estimators import estimator_claim, robust_ucb
+from .user_claims.policies import policy_claim
 from .verdict import Verdict
 
 __all__ = [
@@ -25,6 +27,7 @@ __all__ = [
     "Instance",
     "LipschitzInstance",
     "LogNormal",
+    "Paper",
     "Pareto",
     "Report",
     "StudentT",

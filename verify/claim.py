@@ -2,21 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import partial
 from typing import Any
 
+from ..algorithms.problem import SettingName
 from ..algorithms.statements import RegretBound
-from ..estimators.catalog import Moment
+from ..estimators.assumptions import Assumption
+from ..estimators.estimator import Estimator
 from ..estimators.formula import Formula
+from .guarantee import Guarantee
 from .instances.bandit import Bandit
-from .instances.instance import Instance
 from .stats import derive_seed
 from .verdict import Finding, Status
 
 FALSE_ALARM_BUDGET = 0.001
-# Each check gets a fixed share, so that its result does not depend on what else is run.
+# Each paper has that budget, and each of its checks a fixed share of it. So a result does not
+# depend on what else is run, or installed.
 BUDGET_SHARES = 300
 
 
@@ -69,8 +72,8 @@ class Check(ABC):
     def run(self, context: Context) -> Finding:
         return self.conclude(context, [task() for task in self.tasks(context)])
 
-    def stating(self, formula: Any) -> "Check":
-        """The check of this formula. A proof must read it, so that it proves nothing else."""
+    def stating(self, claim: "Claim") -> "Check":
+        """This check, reading the claim's own formula or guarantee, so that it tests no other."""
         return self
 
     def narrowed_to(self, case: Mapping[str, Any]) -> "Check":
@@ -101,16 +104,23 @@ class Claim:
     cannot_show: str
     checks: tuple[Check, ...] = field(repr=False)
     formula: Formula | RegretBound | None = None
-    moment: Moment | None = None  # What the formula's v bounds.
-    algorithm: str | None = None  # The one whose regret the formula bounds.
+    assumption: Assumption | None = None
+    guarantee: Guarantee | None = None  # If the formula bounds an algorithm's regret.
+    is_compared: bool = False  # `compare` lists it, and an audit holds others' code to it.
+    estimator: Estimator | None = field(default=None, repr=False)  # If it is an estimator's radius.
     expected: Status = Status.SUPPORTED
     # Checks of the claim on a user's problem, where it speaks of one.
-    on_problem: Callable[[Any, Effort], Sequence[Check]] | None = field(default=None, repr=False)
+    on_problem: Callable[["Claim", Any, Effort], Sequence[Check]] | None = field(
+        default=None, repr=False
+    )
     source: str | None = None  # The file of a user's claim.
-    speaks_of: type[Bandit] = Instance
+    setting: SettingName = "arms"  # Of the problems that it speaks of.
+    paper: str | None = None  # The registered one that it comes from.
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "checks", tuple(c.stating(self.formula) for c in self.checks))
+        if self.guarantee and isinstance(self.formula, RegretBound):
+            object.__setattr__(self, "guarantee", replace(self.guarantee, bound=self.formula))
+        object.__setattr__(self, "checks", tuple(check.stating(self) for check in self.checks))
 
     def applies_to(self, problem: Bandit) -> bool:
-        return self.on_problem is not None and isinstance(problem, self.speaks_of)
+        return self.on_problem is not None and problem.setting == self.setting

@@ -41,6 +41,7 @@ class Power:
 
     constant: str
     factor: float
+    of_rule: bool = False  # The constant is the policy's, and says nothing of a bound.
 
     def __str__(self) -> str:
         distance = max(abs(self.factor - 1), 1e-12)
@@ -146,10 +147,13 @@ class Verdict:
 
     @property
     def power(self) -> list[Power]:
-        """For each constant, the smallest perturbation that any check refuted, smallest first."""
+        """For each constant, the smallest perturbation that any check refuted, smallest first.
+
+        Those of the statement come before those of a policy's rule.
+        """
         found = [power for finding in self.findings.values() for power in finding.power]
         nearest: dict[str, Power] = {}
-        for power in sorted(found, key=lambda power: abs(power.factor - 1)):
+        for power in sorted(found, key=lambda power: (power.of_rule, abs(power.factor - 1))):
             nearest.setdefault(power.constant, power)
         return list(nearest.values())
 

@@ -1,32 +1,36 @@
 """The index policies that came before RUNE: UCB1, UCB-N, UCB-NE and Robust UCB."""
 
 import math
-from dataclasses import replace
+from functools import partial
 
+from ...estimators.assumptions import BOUNDED, CENTRAL_MOMENT, RAW_MOMENT
 from ...estimators.empirical import plain_means
 from ...estimators.median import medians_of_means
 from ..algorithm import Algorithm
-from ..index.learner import IndexLearner, index_policy, schedule_for
+from ..index.learner import IndexLearner, index_learner, schedule_for
 from ..index.robust import robust_ucb
+from ..parameters import OnGraph, Scheduled
 from ..problem import Problem, without_edges
-from ..variant import Variant
+from ..rules.index import IndexRule
+from ..statements import Index
+from . import baselines_bounds as stated
 
 
-def _ucb_ne(problem: Problem, variant: Variant) -> IndexLearner:
+def _ucb_ne(problem: Problem, variant: OnGraph) -> IndexLearner:
     """The radius √(level/2n), which is √(2·log(|N(i)|^(1/4)·t)/n)."""
     bank = plain_means(problem.n_arms, variant.multiplier / math.sqrt(2))
-    return index_policy(bank, schedule_for(problem, variant, power=4), variant)
+    return index_learner(bank, schedule_for(problem, variant, power=4), variant.side_observations)
 
 
-def _ucb_n(problem: Problem, variant: Variant) -> IndexLearner:
+def _ucb_n(problem: Problem, variant: OnGraph) -> IndexLearner:
     return _ucb_ne(without_edges(problem), variant)
 
 
-def _ucb1(problem: Problem, variant: Variant) -> IndexLearner:
-    return _ucb_n(problem, replace(variant, side_observations=False))
+def _ucb1(problem: Problem, variant: Scheduled) -> IndexLearner:
+    return _ucb_n(problem, OnGraph(**vars(variant), side_observations=False))
 
 
-def _robust_ucb_mom(problem: Problem, variant: Variant) -> IndexLearner:
+def _robust_ucb_mom(problem: Problem, variant: Scheduled) -> IndexLearner:
     """With δ = t^-2, and ⌊min(8·log(e^(1/8)/δ), n/2)⌋ blocks."""
     schedule = schedule_for(without_edges(problem), variant, power=2)
     bank = medians_of_means(
@@ -38,22 +42,36 @@ def _robust_ucb_mom(problem: Problem, variant: Variant) -> IndexLearner:
         least_block=2,
     )
     schedule = schedule._replace(offsets=schedule.offsets + 1 / 8)
-    return index_policy(bank, schedule, replace(variant, side_observations=False))
+    return index_learner(bank, schedule, side_observations=False)
 
 
-_ALONE = ("multiplier", "delta")
-_ON_A_GRAPH = (*_ALONE, "side_observations")
+def _rule(index: Index, variant: Scheduled) -> IndexRule:
+    return IndexRule(index, **{"side_observations": False, **vars(variant)})
 
-ucb1 = Algorithm("ucb1", "UCB1", None, _ALONE, _ucb1, "arms")
-ucb_n = Algorithm("ucb-n", "UCB-N", None, _ON_A_GRAPH, _ucb_n)
-ucb_ne = Algorithm("ucb-ne", "UCB-NE", None, _ON_A_GRAPH, _ucb_ne)
-robust_ucb_tem = Algorithm("robust-ucb-tem", "Robust UCB (TEM)", "raw", _ALONE, robust_ucb, "arms")
+
+ucb1 = Algorithm(
+    "ucb1", "UCB1", BOUNDED, Scheduled, _ucb1, partial(_rule, stated.UCB1_INDEX), "arms"
+)
+ucb_n = Algorithm("ucb-n", "UCB-N", BOUNDED, OnGraph, _ucb_n, partial(_rule, stated.UCB1_INDEX))
+ucb_ne = Algorithm(
+    "ucb-ne", "UCB-NE", BOUNDED, OnGraph, _ucb_ne, partial(_rule, stated.UCB_NE_INDEX)
+)
+robust_ucb_tem = Algorithm(
+    "robust-ucb-tem",
+    "Robust UCB (TEM)",
+    RAW_MOMENT,
+    Scheduled,
+    robust_ucb,
+    partial(_rule, stated.ROBUST_TEM_INDEX),
+    "arms",
+)
 robust_ucb_mom = Algorithm(
     "robust-ucb-mom",
     "Robust UCB (MoM)",
-    "central",
-    _ALONE,
+    CENTRAL_MOMENT,
+    Scheduled,
     _robust_ucb_mom,
+    partial(_rule, stated.ROBUST_MOM_INDEX),
     "arms",
     keeps_samples=True,
 )

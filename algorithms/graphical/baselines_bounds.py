@@ -48,19 +48,16 @@ UCB1 = CoverBound(
     S.Zero,
     8 * log(horizon) / gap + _constant * gap,
     citation=f"{_PAPER}, Section 2.2, with constants",
-    unit_rewards=True,
 )
 UCB_N = CoverBound(
     8 * gap_max / gap_min**2 * log(horizon),
     _constant * gap,
     citation=f"{_PAPER}, Table 1, with constants",
-    unit_rewards=True,
 )
 UCB_NE = CoverBound(
     gap_max * (8 / gap_min**2 * (log(horizon) + log(neighborhood) / 4) + _constant),
     S.Zero,
     citation=f"{_PAPER}, Table 1, with constants",
-    unit_rewards=True,
 )
 ROBUST_UCB_ORDER = CoverBound(
     S.Zero,

@@ -7,14 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...estimators.arrays import Flags, Floats, Ints
+from ...estimators.assumptions import BOUNDED, CENTRAL_MOMENT, RAW_MOMENT
 from ...estimators.empirical import plain_means
 from ...estimators.kernel import compiled
 from ...estimators.median import medians_of_means
 from ...estimators.truncated import truncated_means
 from ..algorithm import Algorithm
+from ..parameters import OnGraph, fitted, switch
 from ..planned import FOREVER, Estimates, Planner, Stretch, commitment
 from ..problem import Problem, without_edges
-from ..variant import Variant
+from ..rules.sweeps import SweepRule
+from . import elimination_bounds, sharp_bounds
 from .graph import Adjacency, adjacency
 
 _PULLS_AT_ONCE = 2**14
@@ -97,13 +100,28 @@ def _mark_unseen(graph: Adjacency, orders: Ints, seen_in: Floats, pulled: Flags)
                     seen_in[graph.members[position]] = sweep + 1
 
 
-def _level(problem: Problem, variant: Variant) -> float:
+@dataclass(frozen=True)
+class Sweeping(OnGraph):
+    multiplier: float = fitted(1.0, "its epochs multiplied by {0}", -7, 7)
+
+
+@dataclass(frozen=True)
+class RaaeTem(Sweeping):
+    sharp: bool = switch(False, "with our certified radius")
+
+
+@dataclass(frozen=True)
+class RaaeMom(RaaeTem):
+    short_blocks: bool = False  # An epoch may have fewer sweeps than blocks.
+
+
+def _level(problem: Problem, variant: Sweeping) -> float:
     if variant.delta is None:
         return math.log(2 * problem.n_arms * problem.horizon)
     return -math.log(variant.delta)
 
 
-def _neighbors(problem: Problem, variant: Variant) -> Sequence[Sequence[int]]:
+def _neighbors(problem: Problem, variant: Sweeping) -> Sequence[Sequence[int]]:
     return (problem if variant.side_observations else without_edges(problem)).neighbors
 
 
@@ -112,7 +130,7 @@ def _effort(factor: float, base: float, epsilon: float) -> float:
     return factor * math.exp(min(math.log(base) / epsilon, 600))
 
 
-def _raae_tem(problem: Problem, variant: Variant) -> Planner:
+def _raae_tem(problem: Problem, variant: RaaeTem) -> Planner:
     """Equations 28 and 30."""
     epsilon, level = problem.epsilon, _level(problem, variant)
     constant, least = (2.1, 64) if variant.sharp else (5, 1)
@@ -121,7 +139,7 @@ def _raae_tem(problem: Problem, variant: Variant) -> Planner:
     return Planner(plan, truncated_means(problem.n_arms, epsilon, problem.v))
 
 
-def _raae_mom(problem: Problem, variant: Variant) -> Planner:
+def _raae_mom(problem: Problem, variant: RaaeMom) -> Planner:
     """Equation 34, with at least as many sweeps as blocks."""
     epsilon, level = problem.epsilon, _level(problem, variant) + 1 / 8
     bank = medians_of_means(
@@ -133,24 +151,37 @@ def _raae_mom(problem: Problem, variant: Variant) -> Planner:
     return Planner(plan, bank)
 
 
-def _aae(problem: Problem, variant: Variant) -> Planner:
+def _aae(problem: Problem, variant: Sweeping) -> Planner:
     level = _level(problem, variant)
     epochs = Elimination(_neighbors(problem, variant), 1.0, level, variant.multiplier * 2 * level)
     return Planner(_AlphaSample(epochs, problem.generator()), plain_means(problem.n_arms, 0.0))
 
 
-_COMMON = ("multiplier", "delta", "side_observations")
+def _tem_rule(variant: RaaeTem) -> SweepRule:
+    stated = sharp_bounds if variant.sharp else elimination_bounds
+    return SweepRule(stated.RAAE_TEM_EPOCHS, **variant.without("sharp"))
 
-raae_tem = Algorithm("raae-tem", "RAAE-TEM", "raw", (*_COMMON, "sharp"), _raae_tem, leaps=True)
+
+def _mom_rule(variant: RaaeMom) -> SweepRule:
+    stated = sharp_bounds if variant.sharp else elimination_bounds
+    return SweepRule(stated.RAAE_MOM_EPOCHS, **variant.without("sharp"))
+
+
+def _aae_rule(variant: Sweeping) -> SweepRule:
+    return SweepRule(elimination_bounds.AAE_EPOCHS, anew_each_sweep=True, **vars(variant))
+
+
+raae_tem = Algorithm("raae-tem", "RAAE-TEM", RAW_MOMENT, RaaeTem, _raae_tem, _tem_rule, leaps=True)
 raae_mom = Algorithm(
     "raae-mom",
     "RAAE-MoM",
-    "central",
-    (*_COMMON, "short_blocks", "sharp"),
+    CENTRAL_MOMENT,
+    RaaeMom,
     _raae_mom,
+    _mom_rule,
     keeps_samples=True,
     leaps=True,
 )
 aae_alphasample = Algorithm(
-    "aae-alphasample", "AAE-AlphaSample", None, _COMMON, _aae, draws_lots=True
+    "aae-alphasample", "AAE-AlphaSample", BOUNDED, Sweeping, _aae, _aae_rule, draws_lots=True
 )

@@ -51,9 +51,7 @@ ORDER = IndependenceBound(
     preconditions=_SIZES,
     order_only=True,
 )
-AAE_ORDER = IndependenceBound(
-    log(horizon) / gap, citation=f"{_PAPER}, Table 1", order_only=True, unit_rewards=True
-)
+AAE_ORDER = IndependenceBound(log(horizon) / gap, citation=f"{_PAPER}, Table 1", order_only=True)
 
 
 def explicit_bounds(effort: Expr, least: Expr, of: str) -> tuple[IndependenceBound, EpochBound]:

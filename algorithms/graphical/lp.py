@@ -7,11 +7,14 @@ import numpy as np
 import scipy
 
 from ...estimators.arrays import Floats, Ints
+from ...estimators.assumptions import BOUNDED
 from ...estimators.empirical import plain_means
 from ..algorithm import Algorithm
+from ..parameters import Scaled
 from ..planned import Estimates, Planner, Stretch, commitment
 from ..problem import Problem
-from ..variant import Variant
+from ..rules.stages import StageRule
+from . import lp_bounds
 from .graph import adjacency
 
 
@@ -62,8 +65,12 @@ class _Stages:
         return np.asarray(np.ceil(self._shares * useful * more * (1 - 1e-12) - 1e-9), np.int64)
 
 
-def _ucb_lp(problem: Problem, variant: Variant) -> Planner:
+def _ucb_lp(problem: Problem, variant: Scaled) -> Planner:
     return Planner(_Stages(problem, variant.multiplier), plain_means(problem.n_arms, 0.0))
 
 
-ucb_lp = Algorithm("ucb-lp", "UCB-LP", None, ("multiplier",), _ucb_lp, leaps=True)
+def _rule(variant: Scaled) -> StageRule:
+    return StageRule(lp_bounds.STAGES, **vars(variant))
+
+
+ucb_lp = Algorithm("ucb-lp", "UCB-LP", BOUNDED, Scaled, _ucb_lp, _rule, leaps=True)

@@ -1,16 +1,38 @@
 """RUN and RUNE: the index policy with a robust estimator."""
 
+from dataclasses import dataclass
+
+from ...estimators.assumptions import CENTRAL_MOMENT, RAW_MOMENT
 from ...estimators.median import medians_of_means
 from ...estimators.truncated import truncated_means
 from ..algorithm import Algorithm
-from ..index.learner import IndexLearner, index_policy, last_level, schedule_for
+from ..index.learner import IndexLearner, index_learner, last_level, schedule_for
+from ..parameters import OnGraph, switch
 from ..problem import Problem, without_edges
-from ..variant import Variant
+from ..rules.index import IndexRule
+from . import sharp_bounds, ucb_bounds
 
 
-def _rune_tem(problem: Problem, variant: Variant) -> IndexLearner:
+@dataclass(frozen=True)
+class Truncating(OnGraph):
+    retruncate: bool = switch(False, "with every sample truncated anew in each round")
+    keep_first_round: bool = False  # Read δ_1 = 1 as a threshold of infinity.
+
+
+@dataclass(frozen=True)
+class RuneTem(Truncating):
+    sharp: bool = switch(False, "with our certified radius")  # It then retruncates.
+
+
+@dataclass(frozen=True)
+class RuneMom(OnGraph):
+    short_blocks: bool = False  # With n < k samples, take n blocks and do not wait.
+    sharp: bool = switch(False, "with our certified radius")
+
+
+def _rune_tem(problem: Problem, variant: RuneTem) -> IndexLearner:
     """Equations 14-15."""
-    schedule = schedule_for(problem, variant, power=4)
+    schedule = schedule_for(problem, variant, 4, 1 if variant.keep_first_round else 2)
     bank = truncated_means(
         problem.n_arms,
         problem.epsilon,
@@ -18,15 +40,15 @@ def _rune_tem(problem: Problem, variant: Variant) -> IndexLearner:
         constant=(1.8 if variant.sharp else 5) * variant.multiplier,
         last_level=last_level(schedule) if variant.retruncate or variant.sharp else 0.0,
     )
-    return index_policy(bank, schedule, variant)
+    return index_learner(bank, schedule, variant.side_observations)
 
 
-def _run_tem(problem: Problem, variant: Variant) -> IndexLearner:
+def _run_tem(problem: Problem, variant: Truncating) -> IndexLearner:
     """Equations 3 and 8: RUNE-TEM with |N(i)| = 1 in the logarithm."""
-    return _rune_tem(without_edges(problem), variant)
+    return _rune_tem(without_edges(problem), RuneTem(**vars(variant)))
 
 
-def _rune_mom(problem: Problem, variant: Variant) -> IndexLearner:
+def _rune_mom(problem: Problem, variant: RuneMom) -> IndexLearner:
     """Equations 20 and 25."""
     bank = medians_of_means(
         problem.n_arms,
@@ -35,19 +57,25 @@ def _rune_mom(problem: Problem, variant: Variant) -> IndexLearner:
         multiplier=variant.multiplier,
         least_block=int(variant.short_blocks),
     )
-    return index_policy(bank, schedule_for(problem, variant, power=4), variant)
+    return index_learner(bank, schedule_for(problem, variant, power=4), variant.side_observations)
 
 
-_COMMON = ("multiplier", "delta", "side_observations")
-_TRUNCATING = (*_COMMON, "retruncate", "keep_first_round")
+def _run_rule(variant: Truncating) -> IndexRule:
+    return IndexRule(ucb_bounds.RUN_TEM_INDEX, **vars(variant))
 
-run_tem = Algorithm("run-tem", "RUN-TEM", "raw", _TRUNCATING, _run_tem)
-rune_tem = Algorithm("rune-tem", "RUNE-TEM", "raw", (*_TRUNCATING, "sharp"), _rune_tem)
+
+def _tem_rule(variant: RuneTem) -> IndexRule:
+    stated = sharp_bounds if variant.sharp else ucb_bounds
+    return IndexRule(stated.RUNE_TEM_INDEX, **variant.without("sharp"))
+
+
+def _mom_rule(variant: RuneMom) -> IndexRule:
+    stated = sharp_bounds if variant.sharp else ucb_bounds
+    return IndexRule(stated.RUNE_MOM_INDEX, **variant.without("sharp"))
+
+
+run_tem = Algorithm("run-tem", "RUN-TEM", RAW_MOMENT, Truncating, _run_tem, _run_rule)
+rune_tem = Algorithm("rune-tem", "RUNE-TEM", RAW_MOMENT, RuneTem, _rune_tem, _tem_rule)
 rune_mom = Algorithm(
-    "rune-mom",
-    "RUNE-MoM",
-    "central",
-    (*_COMMON, "short_blocks", "sharp"),
-    _rune_mom,
-    keeps_samples=True,
+    "rune-mom", "RUNE-MoM", CENTRAL_MOMENT, RuneMom, _rune_mom, _mom_rule, keeps_samples=True
 )

@@ -2,12 +2,19 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from ...estimators.arrays import Floats
+from ...estimators.estimator import Estimator
 from ...estimators.formula import Formula
+from ..algorithm import AnyAlgorithm
+from ..parameters import Scaled
+from ..plain_python import python_algorithm
 from ..problem import Problem
+from ..rules.reference import ReferenceRule
+from ..rules.rule import TOLERANCE
 
 _GROWTH = 1.02
 
@@ -24,7 +31,9 @@ class RobustUcb:
         estimate: Callable[[Floats, float, float, float], Floats],
         radius: Formula,
         problem: Problem,
+        multiplier: float = 1.0,
     ) -> None:
+        self._multiplier = multiplier
         self._estimate, self._radius, self._problem = estimate, radius, problem
         radius(epsilon=problem.epsilon, v=problem.v, delta=0.25, n=10**15)
         self._samples: list[list[float]] = [[] for _ in range(problem.n_arms)]
@@ -36,6 +45,11 @@ class RobustUcb:
             waiting = (arm for arm, index in enumerate(self._indices) if index == math.inf)
             return min(waiting, key=lambda arm: len(self._samples[arm]))
         return self._indices.index(max(self._indices))
+
+    def allows(self, arm: int) -> bool:
+        """Whether this arm's index is the highest, to within rounding."""
+        top = max(self._indices)
+        return self._indices[arm] == top or self._indices[arm] > top - TOLERANCE * abs(top)
 
     def observe(self, arm: int, reward: float) -> None:
         self._samples[arm].append(reward)
@@ -53,4 +67,21 @@ class RobustUcb:
         if not self._used[arm] or self._radius.unmet(**values):
             return math.inf
         samples = np.array(self._samples[arm][: self._used[arm]])
-        return float(self._estimate(samples, epsilon, v, delta) + self._radius(**values))
+        return float(
+            self._estimate(samples, epsilon, v, delta) + self._multiplier * self._radius(**values)
+        )
+
+
+def robust_ucb_with(estimator: Estimator) -> AnyAlgorithm:
+    """Robust UCB on this estimator. Others' code is held to this very implementation."""
+    factory = partial(RobustUcb, estimator.batch, estimator.radius)
+    return python_algorithm(
+        factory,
+        f"robust-ucb-{estimator.name}",
+        estimator.assumption,
+        parameter_type=Scaled,
+        rule_for=lambda variant: ReferenceRule(factory, estimator.radius, **vars(variant)),
+        kind="arms",
+        keeps_samples=True,
+        draws_lots=False,
+    )

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...estimators.arrays import Flags, Floats, Ints
 from ...estimators.kernel import kernel
+from .lazy_argmax import LazyArgmax, lazy_argmax_of
 from .plain import IndexPolicy
-from .standings import Standings, standings_of
 
 
 @kernel
@@ -16,7 +16,7 @@ class LeaderPolicy(NamedTuple):
     """Reports to its standings only the estimates that may have changed."""
 
     plain: IndexPolicy
-    standings: Standings
+    standings: LazyArgmax
     window_end: Ints
     last_shared: Floats  # The shared level when the window ends.
     is_stale: Flags
@@ -70,7 +70,7 @@ def sped_up(plain: IndexPolicy) -> LeaderPolicy:
     n_arms = len(plain.bank.counts)
     return LeaderPolicy(
         plain=plain,
-        standings=standings_of(plain.bank, plain.schedule.offsets),
+        standings=lazy_argmax_of(plain.bank, plain.schedule.offsets),
         window_end=np.zeros(1, np.int64),
         last_shared=np.zeros(1),
         is_stale=np.zeros(n_arms, np.bool_),

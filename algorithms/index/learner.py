@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...estimators.bank import Bank
+from ...estimators.arm_estimates import ArmEstimates
+from ..parameters import Scheduled
 from ..problem import Problem
-from ..variant import Variant
 from .leader import LeaderPolicy, sped_up
 from .plain import IndexPolicy, Schedule
 
@@ -22,18 +22,20 @@ class IndexLearner:
         self.kernel = self.kernel.grown()
 
 
-def index_policy(bank: Bank, schedule: Schedule, variant: Variant) -> IndexLearner:
+def index_learner(bank: ArmEstimates, schedule: Schedule, side_observations: bool) -> IndexLearner:
     shared = np.array([schedule.shared_level(1)])
-    plain = IndexPolicy(bank, schedule, np.ones(1, np.int64), shared, variant.side_observations)
+    plain = IndexPolicy(bank, schedule, np.ones(1, np.int64), shared, side_observations)
     return IndexLearner(sped_up(plain))
 
 
-def schedule_for(problem: Problem, variant: Variant, power: float) -> Schedule:
+def schedule_for(
+    problem: Problem, variant: Scheduled, power: float, first_round: int = 2
+) -> Schedule:
     """The level log(|N(i)|/δ), where δ is t^-power unless the variant fixes it."""
     offsets = np.log([float(len(others)) for others in problem.neighbors])
     if variant.delta is not None:
         return Schedule(offsets - math.log(variant.delta), 0.0, 2)
-    return Schedule(offsets, float(power), 1 if variant.keep_first_round else 2)
+    return Schedule(offsets, float(power), first_round)
 
 
 def last_level(schedule: Schedule) -> float:

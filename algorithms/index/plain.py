@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from ...estimators.arm_estimates import ArmEstimates, radius
 from ...estimators.arrays import Floats, Ints
-from ...estimators.bank import Bank, radius
 from ...estimators.kernel import kernel
 
 
@@ -24,7 +24,7 @@ class Schedule(NamedTuple):
 class IndexPolicy(NamedTuple):
     """Algorithm 1 of Gou et al. (2023), for any estimator. Ties go to the lowest arm."""
 
-    bank: Bank
+    bank: ArmEstimates
     schedule: Schedule
     round: Ints
     shared: Floats  # This round's `shared_level`.

@@ -1,14 +1,12 @@
 """Robust UCB with the truncated mean: a baseline of one paper, and the core of the other's SDTM."""
 
-from dataclasses import replace
-
 from ...estimators.truncated import truncated_means
+from ..parameters import Scheduled
 from ..problem import Problem, without_edges
-from ..variant import Variant
-from .learner import IndexLearner, index_policy, last_level, schedule_for
+from .learner import IndexLearner, index_learner, last_level, schedule_for
 
 
-def robust_ucb(problem: Problem, variant: Variant) -> IndexLearner:
+def robust_ucb(problem: Problem, variant: Scheduled) -> IndexLearner:
     """With δ = t^-2, at which every sample is judged anew."""
     schedule = schedule_for(without_edges(problem), variant, power=2)
     bank = truncated_means(
@@ -18,4 +16,4 @@ def robust_ucb(problem: Problem, variant: Variant) -> IndexLearner:
         constant=4 * variant.multiplier,
         last_level=last_level(schedule),
     )
-    return index_policy(bank, schedule, replace(variant, side_observations=False))
+    return index_learner(bank, schedule, side_observations=False)

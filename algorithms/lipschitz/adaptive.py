@@ -2,25 +2,35 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
-from ...estimators.bank import Bank
+from ...estimators.arm_estimates import ArmEstimates
+from ...estimators.assumptions import CENTRAL_MOMENT, RAW_MOMENT
 from ...estimators.empirical import plain_means
 from ...estimators.median import medians_of_means
 from ...estimators.streaming import streaming_medians
 from ...estimators.truncated import truncated_means
 from ..algorithm import Algorithm
+from ..parameters import Scheduled
 from ..problem import Problem
-from ..variant import Variant
+from ..rules.zooming import ZoomRule
+from ..statements import Zoom
+from . import adaptive_bounds as stated
 from .space import space_of
-from .zoomer import Phase, Zoomer
+from .zoomer import Phase, Zoomer, Zooming
 
 
-def _level(problem: Problem, variant: Variant) -> float:
+@dataclass(frozen=True)
+class Adaptive(Zooming, Scheduled):
+    """Its `delta` stands in for the problem's."""
+
+
+def _level(problem: Problem, variant: Adaptive) -> float:
     return 2 * math.log(problem.horizon) - math.log(variant.delta or problem.delta)
 
 
-def _adtm(problem: Problem, variant: Variant) -> Zoomer:
+def _adtm(problem: Problem, variant: Adaptive) -> Zoomer:
     """Algorithm 2: the threshold has ν, and the radius has ν̄ of equation 11."""
     epsilon, v = problem.epsilon, problem.v
     raised = max(1.0, v ** (-1 / (1 + epsilon)) / (12 * math.sqrt(2)))
@@ -28,10 +38,10 @@ def _adtm(problem: Problem, variant: Variant) -> Zoomer:
     return Zoomer(space_of(problem), bank, lambda _: Phase(_level(problem, variant)), variant)
 
 
-def _admm(problem: Problem, variant: Variant, streaming: bool = False) -> Zoomer:
+def _admm(problem: Problem, variant: Adaptive, streaming: bool = False) -> Zoomer:
     """Algorithm 4, with σ̄ of equation 13."""
     level, v = _level(problem, variant) + 1 / 8, max(problem.v, 1 / (36 * math.sqrt(2)))
-    medians: Callable[..., Bank] = (
+    medians: Callable[..., ArmEstimates] = (
         partial(streaming_medians, level=level) if streaming else medians_of_means
     )
     bank = partial(
@@ -40,22 +50,44 @@ def _admm(problem: Problem, variant: Variant, streaming: bool = False) -> Zoomer
     return Zoomer(space_of(problem), bank, lambda _: Phase(level, math.ceil(16 * level)), variant)
 
 
-def _zooming(problem: Problem, variant: Variant) -> Zoomer:
+def _zooming(problem: Problem, variant: Zooming) -> Zoomer:
     """Phase i lasts 2^i rounds, with the radius v^(1/p)·2^(i/3)/√n."""
     bank = partial(plain_means, scale=variant.multiplier * problem.v ** (1 / (1 + problem.epsilon)))
     return Zoomer(space_of(problem), bank, lambda i: Phase(4 ** (i / 3), rounds=2**i), variant)
 
 
-_COMMON = ("multiplier", "optimism", "reach")
-_WITH_DELTA = (*_COMMON, "delta")
-adtm = Algorithm("adtm", "ADTM", "raw", _WITH_DELTA, _adtm, "lipschitz")
-admm = Algorithm("admm", "ADMM", "central", _WITH_DELTA, _admm, "lipschitz", keeps_samples=True)
+def _rule(zoom: Zoom, variant: Zooming) -> ZoomRule:
+    return ZoomRule(zoom, **vars(variant))
+
+
+adtm = Algorithm(
+    "adtm", "ADTM", RAW_MOMENT, Adaptive, _adtm, partial(_rule, stated.ADTM), "lipschitz"
+)
+admm = Algorithm(
+    "admm",
+    "ADMM",
+    CENTRAL_MOMENT,
+    Adaptive,
+    _admm,
+    partial(_rule, stated.ADMM),
+    "lipschitz",
+    keeps_samples=True,
+)
 admm_streaming = Algorithm(
     "admm-streaming",
     "streaming ADMM",
-    "central",
-    _WITH_DELTA,
+    CENTRAL_MOMENT,
+    Adaptive,
     partial(_admm, streaming=True),
+    partial(_rule, stated.ADMM_STREAMING),
     "lipschitz",
 )
-zooming = Algorithm("zooming", "zooming", "central", _COMMON, _zooming, "lipschitz")
+zooming = Algorithm(
+    "zooming",
+    "zooming",
+    CENTRAL_MOMENT,
+    Zooming,
+    _zooming,
+    partial(_rule, stated.ZOOMING),
+    "lipschitz",
+)

@@ -4,12 +4,20 @@ import math
 from dataclasses import dataclass, replace
 
 from ...estimators.arrays import Floats
+from ...estimators.assumptions import RAW_MOMENT
 from ..algorithm import Algorithm
 from ..index.learner import IndexLearner
 from ..index.robust import robust_ucb
+from ..parameters import Scheduled
 from ..problem import Problem
-from ..variant import Variant
+from ..rules.nets import NetRule
+from . import static_bounds as stated
 from .space import space_of
+
+
+@dataclass(frozen=True)
+class Static(Scheduled):
+    resolution: float | None = None  # In place of the one that the paper derives.
 
 
 @dataclass
@@ -24,7 +32,7 @@ def _resolution(problem: Problem, dim: int) -> float:
     return math.pow(top * dim * epsilon / (2 * horizon * p), p / (dim * epsilon + p))
 
 
-def _sdtm(problem: Problem, variant: Variant) -> _OnNet:
+def _sdtm(problem: Problem, variant: Static) -> _OnNet:
     """Algorithm 1, with equations 7-8."""
     space = space_of(problem)
     points = space.net(variant.resolution or _resolution(problem, space.covering_dimension()))
@@ -32,4 +40,8 @@ def _sdtm(problem: Problem, variant: Variant) -> _OnNet:
     return _OnNet(robust_ucb(on_net, variant).kernel, points)
 
 
-sdtm = Algorithm("sdtm", "SDTM", "raw", ("multiplier", "delta", "resolution"), _sdtm, "lipschitz")
+def _rule(variant: Static) -> NetRule:
+    return NetRule(stated.INDEX, stated_resolution=stated.RESOLUTION, **vars(variant))
+
+
+sdtm = Algorithm("sdtm", "SDTM", RAW_MOMENT, Static, _sdtm, _rule, "lipschitz")

@@ -1,16 +1,17 @@
 """Adaptive discretisation, for any estimator: play an uncovered point, or else the best index."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from ...estimators.arm_estimates import ArmEstimates, joined, radius
 from ...estimators.arrays import Floats, Ints
-from ...estimators.bank import Bank, joined, radius
 from ...estimators.errors import InputError
 from ...estimators.kernel import kernel
+from ..parameters import Scaled, fitted
 from ..planned import FOREVER
-from ..variant import Variant
 from .cover import Cover, empty_cover
 from .space import MOST_ARMS, Space
 from .tournament import Tournament, empty_tournament
@@ -22,7 +23,7 @@ _FIRST_CAPACITY = 8
 class ZoomingPolicy(NamedTuple):
     """Algorithms 2 and 4 of Lu et al. (2019). The level is fixed, so only one index ever moves."""
 
-    bank: Bank
+    bank: ArmEstimates
     cover: Cover
     indices: Tournament
     level: float
@@ -51,6 +52,12 @@ class ZoomingPolicy(NamedTuple):
         return bool(self.cover.has_gap[0] or self.rounds_left[0] == 0) or self.bank.is_full()
 
 
+@dataclass(frozen=True)
+class Zooming(Scaled):
+    optimism: float = fitted(2.0, "{0} times the radius in its index", -2, 2)
+    reach: float = fitted(1.0, "its covering radius multiplied by {0}", -3, 3)
+
+
 class Phase(NamedTuple):
     level: float
     replay: int = 1
@@ -63,9 +70,9 @@ class Zoomer:
     def __init__(
         self,
         space: Space,
-        new_bank: Callable[[int], Bank],
+        new_bank: Callable[[int], ArmEstimates],
         phases: Callable[[int], Phase],
-        variant: Variant,
+        variant: Zooming,
     ) -> None:
         self._space, self._new_bank, self._phases, self._variant = space, new_bank, phases, variant
         self._phase = 0

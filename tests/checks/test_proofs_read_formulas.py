@@ -9,8 +9,8 @@ from banditcheck.algorithms.lipschitz import adaptive_bounds
 from banditcheck.estimators import Formula
 from banditcheck.estimators.symbols import horizon, n, p, v
 from banditcheck.verify import claims, explain
-from banditcheck.verify.checks.algebra import Identity
-from banditcheck.verify.checks.certified import Certified
+from banditcheck.verify.checks.computed.identity import Identity
+from banditcheck.verify.checks.radius.certified import Certified
 from banditcheck.verify.claim import Context
 from banditcheck.verify.papers.lu2019 import algebra
 

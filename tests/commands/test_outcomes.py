@@ -17,7 +17,7 @@ OURS = "gou2023.eq11"
 SOURCE = """
 
 from banditcheck.verify.claim import Claim, SingleTask
-from banditcheck.verify.verdict import *
+
 
 class Fixed(SingleTask):
     method = ""

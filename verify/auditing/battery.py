@@ -13,13 +13,13 @@ from ..engine import Progress
 from ..figure import Figure, Series
 from ..stats import derive_seed
 from ..verdict import Finding, Status
-from .brief import Brief
 from .case import Case
 from .evidence import Evidence
-from .probe import Budget, Fault, Probe, UndecidedError
+from .probe import Fault, Probe, TimeBudget, UndecidedError
 from .probes.catalog import probes_for
 from .session import Session, TargetError
 from .shrinking import shrink
+from .spec import AuditSpec
 from .standalone import standalone_test
 from .target import Target
 
@@ -42,14 +42,14 @@ class _Search:
 @dataclass
 class Battery:
     target: Target
-    brief: Brief
+    spec: AuditSpec
     seed: int
     effort: Effort
     _shares_state: bool = False
     _printed: bool = False
 
     def findings(self, jobs: int, progress: Progress | None) -> Iterator[tuple[str, Finding]]:
-        probes = probes_for(self.brief)
+        probes = probes_for(self.spec)
         # These come first, since a target that hangs or shares state changes how the rest run.
         first = [probe for probe in probes if probe.name in ("runs", "isolation")]
         searches = self._search_all(first, jobs)
@@ -91,7 +91,7 @@ class Battery:
         )
         with session:
             session.load()
-            budget = Budget(session, probe.seconds * scale)
+            budget = TimeBudget(session, probe.seconds * scale)
             for case in chain.from_iterable(map(probe.cases, streams)):
                 if budget.left < 0:
                     search.was_cut = True
@@ -122,14 +122,14 @@ class Battery:
 
     def _refuted(self, probe: Probe, fault: Fault) -> Finding:
         with Session(self.target, self._shares_state) as session:
-            cause = probe.cause(fault, Budget(session, _SECONDS_FOR_A_CAUSE))
+            cause = probe.cause(fault, TimeBudget(session, _SECONDS_FOR_A_CAUSE))
             if fault.shrinks:
                 session.load()
-                budget = Budget(session, _SECONDS_TO_SHRINK * self.effort.scale)
+                budget = TimeBudget(session, _SECONDS_TO_SHRINK * self.effort.scale)
                 fault = shrink(probe, fault, budget, self.seed)
             figures = _figures(fault, session)
         fault = replace(fault, cause=cause)
-        stored = Evidence(target=self.target, brief=self.brief, kind=fault.kind, input=fault.case)
+        stored = Evidence(target=self.target, brief=self.spec, kind=fault.kind, input=fault.case)
         return Finding(
             Status.REFUTED,
             str(fault),

@@ -7,15 +7,15 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from ...algorithms.history import History
 from ...algorithms.problem import Problem
 from ...estimators.arrays import Floats
 from ..instances.landscapes import Peak
 from ..instances.model import Model
-from ..trace import History
 from .target import Kind
 
 
-class Told(Model):
+class StoredProblem(Model):
     """The `problem` that a factory is called with."""
 
     horizon: int = Field(ge=1)
@@ -32,10 +32,10 @@ class Told(Model):
 
 
 class Case(Model):
-    """`worker.playing.Environment` says how tapes are read. An estimator gets each in turn."""
+    """`foreign.playing.scripted` says how tapes are read. An estimator gets each in turn."""
 
     kind: Kind
-    problem: Told
+    problem: StoredProblem
     tapes: list[list[float]] = Field(min_length=1)
     rounds: int = Field(ge=1)
     peaks: list[Peak] = Field(default_factory=list)
@@ -53,7 +53,7 @@ class Case(Model):
 
     def but(self, **changes: Any) -> "Case":
         """With these fields of the case, or of its problem."""
-        told = {name: changes.pop(name) for name in Told.model_fields if name in changes}
+        told = {name: changes.pop(name) for name in StoredProblem.model_fields if name in changes}
         return self.model_copy(update={"problem": self.problem.model_copy(update=told), **changes})
 
     def lasting(self, horizon: int) -> "Case":

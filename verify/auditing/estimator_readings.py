@@ -1,35 +1,40 @@
 """The estimates that the formulas allow for some samples, and the slips that explain others."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from ...estimators import median_bounds, truncated_bounds
+from ...algorithms.rules import estimates
+from ...algorithms.rules.rule import FAIR_BLOCKS, TOLERANCE, Reading
+from ...algorithms.rules.trials import EPSILONS, noise, with_spikes
 from ...estimators.arrays import Floats
 from ...estimators.catalog import ESTIMATORS
-from ..checks.rules import estimates
-from ..checks.rules.rule import FAIR_BLOCKS, TOLERANCE, Reading
-from .case import Outcome, Told
+from ...estimators.estimator import Definition
+from ...estimators.median_bounds import BLOCKS
+from .case import Case, Outcome, StoredProblem
+from .spec import AuditSpec
 
 Allowed = list[tuple[float, float]]
-Rule = Callable[[Floats, Told], Allowed]
+Allowing = Callable[[Floats, StoredProblem], Allowed]
 
 
-def _blocks(told: Told) -> int:
-    return int(median_bounds.BLOCKS(delta=told.delta))
-
-
-def allowed(name: str, tape: Sequence[float] | Floats, told: Told, more_blocks: int = 0) -> Allowed:
+def allowed(
+    name: str, tape: Sequence[float] | Floats, told: StoredProblem, more_blocks: int = 0
+) -> Allowed:
     """Intervals, of which the first is under our reading."""
-    known = {"epsilon": told.epsilon, "v": told.v}
+    estimator, known = ESTIMATORS[name], {"epsilon": told.epsilon, "v": told.v}
+    if (defined := estimator.definition) is None:
+        value = float(estimator.batch(np.array(tape), told.epsilon, told.v, told.delta))
+        return [(value, value)]
     counts, deltas = np.array([len(tape)]), np.array([told.delta])
     seen = estimates.Observations(np.array(tape), 0.0, counts, deltas, told.delta, known)
     ways: list[Callable[[int], Floats]] = [partial(estimates.plain_means, seen)]
-    if name == "tem":
-        ways = [partial(estimates.truncated_on_arrival, seen, truncated_bounds.THRESHOLD)]
-    if name == "mom":
-        blocks = np.clip(_blocks(told) + more_blocks, 1, counts)
+    if defined.threshold:
+        ways = [partial(estimates.truncated_on_arrival, seen, defined.threshold)]
+    if defined.blocks:
+        blocks = np.clip(int(defined.blocks(**known, delta=told.delta)) + more_blocks, 1, counts)
         ways = [
             partial(estimates.medians_of_means, seen, blocks, Reading(blocks=b, any_middle=True))
             for b in FAIR_BLOCKS
@@ -46,7 +51,7 @@ def excess(found: float, intervals: Allowed, tape: Sequence[float] | Floats) -> 
     return min(max(low - found, found - high, 0.0) for low, high in intervals) / rounding(tape)
 
 
-def _follows(rule: Rule, outcomes: Sequence[Outcome]) -> bool:
+def _follows(rule: Allowing, outcomes: Sequence[Outcome]) -> bool:
     return all(
         excess(found, rule(np.array(tape), outcome.case.problem), tape) <= 1
         for outcome in outcomes
@@ -66,18 +71,21 @@ def likely_cause(name: str, outcomes: Sequence[Outcome]) -> str:
     return "no named variant explains it; step through the witness"
 
 
-def _slips(name: str) -> Iterator[tuple[str, Rule]]:
-    for other in ESTIMATORS.values():
+def _slips(name: str) -> Iterator[tuple[str, Allowing]]:
+    defined = ESTIMATORS[name].definition or Definition()
+    for other in (each for each in ESTIMATORS.values() if each.definition):
         yield f"the {other.title}", partial(allowed, other.name)
     title = f"the {ESTIMATORS[name].title}"
-    for words, slip in {"tem": _TRUNCATING, "mom": _CUTTING}.get(name, {}).items():
-        yield f"{title} {words}", partial(_exactly, name, slip)
-    for more in (-1, 1) if name == "mom" else ():
+    for words, slip in (
+        _TRUNCATING if defined.threshold else _CUTTING if defined.blocks else {}
+    ).items():
+        yield f"{title} {words}", partial(_exactly, defined, slip)
+    for more in (-1, 1) if defined.blocks else ():
         yield (
             f"{title} with {more:+} on the number of blocks",
             partial(allowed, name, more_blocks=more),
         )
-    changes: dict[str, Callable[[Told], dict[str, float]]] = {
+    changes: dict[str, Callable[[StoredProblem], dict[str, float]]] = {
         "δ/2 in place of δ": lambda told: {"delta": told.delta / 2},
         "δ² in place of δ": lambda told: {"delta": told.delta**2},
         "√δ in place of δ": lambda told: {"delta": told.delta**0.5},
@@ -87,23 +95,27 @@ def _slips(name: str) -> Iterator[tuple[str, Rule]]:
     }
     for factor in (0.5, 0.9, 0.95, 0.99, 1.01, 1.05, 1.1, 2):
         changes[f"thresholds multiplied by {factor}"] = partial(_scaled, factor)
-    for words, change in changes.items():
+    for words, change in changes.items() if ESTIMATORS[name].definition else ():
         yield f"{title} with {words}", partial(_mistold, name, change)
 
 
-def _scaled(factor: float, told: Told) -> dict[str, float]:
+def _scaled(factor: float, told: StoredProblem) -> dict[str, float]:
     return {"v": told.v * factor ** (1 + told.epsilon)}
 
 
 def _mistold(
-    name: str, change: Callable[[Told], dict[str, float]], x: Floats, told: Told
+    name: str, change: Callable[[StoredProblem], dict[str, float]], x: Floats, told: StoredProblem
 ) -> Allowed:
     return allowed(name, x, told.model_copy(update=change(told)))
 
 
-def _exactly(name: str, slip: Callable[..., float], x: Floats, told: Told) -> Allowed:
-    thresholds = truncated_bounds.THRESHOLD(**dict(told), n=np.arange(1, len(x) + 1))
-    value = float(slip(x, thresholds if name == "tem" else _blocks(told)))
+def _exactly(
+    defined: Definition, slip: Callable[..., float], x: Floats, told: StoredProblem
+) -> Allowed:
+    formula = defined.threshold or defined.blocks
+    assert formula is not None
+    tuning = formula(**dict(told), n=np.arange(1, len(x) + 1))
+    value = float(slip(x, tuning if defined.threshold else int(tuning)))
     return [(value, value)]
 
 
@@ -134,3 +146,30 @@ _CUTTING: dict[str, Callable[..., float]] = {
     "with strided blocks": lambda x, k: _median([x[start::k] for start in range(k)]),
     "of the sorted samples": lambda x, k: _median(np.split(np.sort(x)[: len(x) // k * k], k)),
 }
+
+
+def cases_for(spec: AuditSpec, rng: np.random.Generator) -> Iterator[Case]:
+    """Sizes run past k², where blocks of ⌈n/k⌉ stop leaving one empty."""
+    for number in range(10):
+        epsilon, delta = EPSILONS[number % 5], (0.3, 0.1, 0.05, 0.013, 1e-3, 0.55)[number % 6]
+        size, blocks = (1.0, 0.37, 53.0)[number % 3], int(BLOCKS(delta=delta))
+        v, radius = size ** (1 + epsilon) * 1.3, ESTIMATORS[str(spec.name)].radius
+        if radius.unmet(epsilon=epsilon, v=v, delta=delta, n=5000):
+            epsilon = 1.0
+        allowed = (
+            n for n in range(1, 5000) if not radius.unmet(epsilon=epsilon, v=v, delta=delta, n=n)
+        )
+        if (least := next(allowed, None)) is None:
+            continue
+        sizes = [
+            *range(least, least + 2 * blocks + 2),
+            *rng.integers(least, least + 2 * blocks**2, 20),
+        ]
+        tapes = []
+        for length in [*sizes, blocks**2, blocks**2 + 1, 5000 + number]:
+            tape = size * (rng.choice((-0.6, 0.5)) + 0.5 * noise(rng, length + 1))
+            tapes.append(
+                spec.rewards.allowed(with_spikes(tape, rng, epsilon, v, -math.log(delta))[:-1])
+            )
+        case = spec.case(tapes, 10_000, epsilon=epsilon, v=v, delta=delta)
+        yield case.but(least_samples=least)

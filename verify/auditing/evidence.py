@@ -2,14 +2,16 @@
 
 from pathlib import Path
 
+from pydantic import Field
+
 from ...estimators.errors import InputError, look_up
 from ..instances.model import Model
 from ..verdict import Finding, Status
-from .brief import Brief
 from .case import Case
-from .probe import Budget, Fault
+from .probe import Fault, TimeBudget
 from .probes.catalog import probes_for
 from .session import Session
+from .spec import AuditSpec
 from .target import Target, locate
 
 _SECONDS = 120.0
@@ -17,7 +19,7 @@ _SECONDS = 120.0
 
 class Evidence(Model):
     target: Target
-    brief: Brief
+    spec: AuditSpec = Field(alias="brief")  # Stored witnesses have this key.
     kind: str
     input: Case
 
@@ -29,14 +31,15 @@ class Evidence(Model):
             raise InputError(f"{target.name} was not defined in a file; give it as the target")
         elif target.source.endswith(".py") and not Path(target.folder, target.source).is_file():
             raise InputError(f"{target.source} is no longer in {target.folder}; give a --target")
-        probe = look_up("check", check, {each.name: each for each in probes_for(self.brief)})
+        probe = look_up("check", check, {each.name: each for each in probes_for(self.spec)})
         with Session(target) as session:
-            found = probe.attempt(self.input, Budget(session, _SECONDS))
+            found = probe.attempt(self.input, TimeBudget(session, _SECONDS))
         if not isinstance(found, Fault):
             return Finding(Status.SUPPORTED, f"On {self.input}, it shows no fault.")
+        kind = {"uniform": "rule"}.get(self.kind, self.kind)  # As format 1 first had it.
         status = (
             Status.REFUTED
-            if found.kind.split(" at ")[0] == self.kind.split(" at ")[0]
+            if found.kind.split(" at ")[0] == kind.split(" at ")[0]
             else Status.INCONCLUSIVE
         )
         return Finding(status, str(found), found.tightness)

@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..verdict import Control, Power
-from .brief import Brief
 from .case import Case, Outcome
 from .session import InProcess, Player, TargetError
+from .spec import AuditSpec
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Fault:
 
 
 @dataclass
-class Budget:
+class TimeBudget:
     """The time that one check may spend in the target. A slow target gets fewer cases."""
 
     player: Player
@@ -59,28 +59,28 @@ class Probe(ABC):
     seconds: ClassVar[float] = 8.0
     wrong: ClassVar[tuple[str, Any]]  # The control: a description, and a factory.
 
-    def __init__(self, brief: Brief) -> None:
-        self.brief = brief
+    def __init__(self, spec: AuditSpec) -> None:
+        self.spec = spec
         self.notes: set[str] = set()
 
     @abstractmethod
     def cases(self, rng: np.random.Generator) -> Iterator[Case]: ...
 
     @abstractmethod
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         """A fault, or else how close the target came to one, where 1 is the limit."""
 
-    def cause(self, fault: Fault, budget: Budget) -> str:
+    def cause(self, fault: Fault, budget: TimeBudget) -> str:
         """Asked once, of the first fault, so it may take a while."""
         return fault.cause
 
     def controls(self, cases: Sequence[Case]) -> tuple[list[Control], list[Power]]:
         title, factory = self.wrong
-        again, budget = type(self)(self.brief), Budget(InProcess(factory), 60)
+        again, budget = type(self)(self.spec), TimeBudget(InProcess(factory), 60)
         caught = any(isinstance(again.attempt(case, budget), Fault) for case in cases)
         return [Control(title, caught)], []
 
-    def attempt(self, case: Case, budget: Budget) -> Fault | UndecidedError | float:
+    def attempt(self, case: Case, budget: TimeBudget) -> Fault | UndecidedError | float:
         try:
             return self.judge(case, budget)
         except UndecidedError as reason:

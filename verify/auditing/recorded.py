@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from ...algorithms import ALGORITHMS
-from ...estimators.errors import InputError, look_up
+from ...algorithms.history import History
+from ..checks.rule.causes import likely_cause
+from ..checks.rule.judge import Judge, Record
+from ..claim import Context
+from ..files.algorithms import algorithm_named
 from ..files.logs import LoggedRun
 from ..instances.kinds import AnyInstance
 from ..instances.model import Model
-from ..trace import History
-from ..verdict import Control, Finding, Status
-from .causes import likely_cause
-from .judging import Judge, Record
-from .probes.declared import unevenness
+from ..verdict import Finding, Status
 
 
 class Excerpt(Model):
@@ -45,11 +44,9 @@ class Excerpt(Model):
 def judge_runs(
     runs: Mapping[str, LoggedRun], instance: AnyInstance, name: str, parameters: Mapping[str, Any]
 ) -> Finding:
-    algorithm = look_up("algorithm", name, ALGORITHMS)
-    variant, told = algorithm.variant(**parameters), instance.told(algorithm.moment)
-    if name == "uniform":
-        return _evenness(runs, told.n_arms)
-    judge, closest = Judge(algorithm, variant), 0.0
+    algorithm = algorithm_named(name)
+    told = instance.told(algorithm.assumption)
+    judge, closest = Judge(algorithm, parameters, Context.alpha / len(runs)), 0.0
     records = [Record(run.history, told) for run in runs.values()]
     for (label, run), record in zip(runs.items(), records, strict=True):
         breach, near, undecided = judge.ruling(record)
@@ -73,16 +70,3 @@ def judge_runs(
         notes.append(f"Rewards were taken as rounded, by up to {slack:.2g}.")
     summary = " ".join([f"{algorithm.title} allows all {choices:,} choices.", *notes])
     return Finding(Status.SUPPORTED, summary, closest, *judge.controls(records))
-
-
-def _evenness(runs: Mapping[str, LoggedRun], n_arms: int) -> Finding:
-    if not n_arms:
-        raise InputError("a log is held against uniform play only on a problem with arms")
-    choices = np.concatenate([run.history.choices for run in runs.values()])
-    pulls = np.bincount(choices, minlength=n_arms)
-    ratio, lopsided = unevenness(pulls), unevenness(np.r_[pulls[:-2], pulls[-2:].sum(), 0])
-    if ratio <= 1:
-        control = Control("an arm left out", lopsided > 1, lopsided)
-        return Finding(Status.SUPPORTED, "The pulls are even.", ratio, [control])
-    case = {"name": "uniform", "choices": choices, "rounds": [], "rewards": []}
-    return Finding(Status.REFUTED, f"The pulls went {pulls.tolist()}.", ratio, case=case)

@@ -14,10 +14,10 @@ from typing import Any, Protocol, Self
 
 from ...estimators.errors import InputError
 from ..engine import ONE_THREAD
+from ..foreign import playing
 from ..verdict import printable
 from .case import Case, Outcome
 from .target import Target
-from .worker import playing
 
 _START = Path(playing.__file__).with_name("start.py")
 _LEAST_SECONDS_TO_LOAD = 30

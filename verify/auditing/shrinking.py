@@ -7,17 +7,17 @@ from itertools import compress
 import numpy as np
 from hypothesis import strategies as st
 
-from ..checks.searching import smallest
-from .brief import Brief
+from ..checks.computed.hypothesis_search import smallest
 from .case import Case
-from .probe import Budget, Fault, Probe
+from .probe import Fault, Probe, TimeBudget
+from .spec import AuditSpec
 
 _TRIES = 60
 _MOST_EDITED = 60
 _LENGTHS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 150, 300, 1000, 10**9)
 
 
-def shrink(probe: Probe, fault: Fault, budget: Budget, seed: int) -> Fault:
+def shrink(probe: Probe, fault: Fault, budget: TimeBudget, seed: int) -> Fault:
     best = fault
     tried: dict[str, bool] = {}
 
@@ -31,10 +31,13 @@ def shrink(probe: Probe, fault: Fault, budget: Budget, seed: int) -> Fault:
                 best = min(best, found, key=lambda each: _size(each.case))
         return tried[key]
 
-    stages: tuple[Callable[[Brief, Case], st.SearchStrategy[Case] | None], ...] = (_coarse, _fine)
+    stages: tuple[Callable[[AuditSpec, Case], st.SearchStrategy[Case] | None], ...] = (
+        _coarse,
+        _fine,
+    )
     for stage in stages:
         fails(_trimmed(best.case))
-        if (cases := stage(probe.brief, best.case)) is not None:
+        if (cases := stage(probe.spec, best.case)) is not None:
             smallest(cases, fails, _TRIES, seed)
     fails(_trimmed(best.case))
     return best
@@ -53,7 +56,7 @@ def _trimmed(case: Case) -> Case:
     return case.but(tapes=[t[: 2 + np.flatnonzero(np.diff(t)).max(initial=-1)] for t in tapes])
 
 
-def _coarse(brief: Brief, case: Case) -> st.SearchStrategy[Case]:
+def _coarse(spec: AuditSpec, case: Case) -> st.SearchStrategy[Case]:
     """Fewer arms and edges, shorter tapes, and fewer digits."""
     least = 2 if case.problem.n_arms else 1
 
@@ -61,7 +64,7 @@ def _coarse(brief: Brief, case: Case) -> st.SearchStrategy[Case]:
         arms = list(compress(range(len(kept)), kept))
         arms = arms if len(arms) >= least else list(range(least))
         length = max(length, case.least_samples) if case.kind == "estimator" else length
-        tapes = [_rounded(brief, case, case.tapes[arm][:length], digits) for arm in arms]
+        tapes = [_rounded(spec, case, case.tapes[arm][:length], digits) for arm in arms]
         if not case.problem.n_arms:
             return case.but(tapes=tapes)
         near = case.problem.neighbors if has_edges else [[arm] for arm in range(len(kept))]
@@ -75,21 +78,21 @@ def _coarse(brief: Brief, case: Case) -> st.SearchStrategy[Case]:
     return st.builds(build, kept, st.sampled_from(_LENGTHS), st.booleans(), digits)
 
 
-def _fine(brief: Brief, case: Case) -> st.SearchStrategy[Case] | None:
+def _fine(spec: AuditSpec, case: Case) -> st.SearchStrategy[Case] | None:
     """Each value on its own."""
     if sum(map(len, case.tapes)) > _MOST_EDITED:
         return None
 
     def simpler(value: float) -> st.SearchStrategy[float]:
-        near = (_rounded(brief, case, [value], digits)[0] for digits in (1, 2, 17))
-        return st.sampled_from([*_rounded(brief, case, [0.0], 1), *near])
+        near = (_rounded(spec, case, [value], digits)[0] for digits in (1, 2, 17))
+        return st.sampled_from([*_rounded(spec, case, [0.0], 1), *near])
 
     tapes = st.tuples(*(st.tuples(*map(simpler, tape)).map(list) for tape in case.tapes))
     return tapes.map(lambda drawn: case.but(tapes=list(drawn)))
 
 
-def _rounded(brief: Brief, case: Case, tape: Sequence[float], digits: int) -> list[float]:
+def _rounded(spec: AuditSpec, case: Case, tape: Sequence[float], digits: int) -> list[float]:
     values = [float(f"{value:.{digits}g}") for value in tape]
     if case.peaks:  # Noise that grew could push a reward out of its range.
         return [new if abs(new) <= abs(old) else 0.0 for new, old in zip(values, tape, strict=True)]
-    return list(brief.allowed(values).tolist())
+    return list(spec.rewards.allowed(values).tolist())

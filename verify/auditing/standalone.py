@@ -6,9 +6,9 @@ from pathlib import Path
 
 import jinja2
 
+from ..foreign import adapters, loading, moving, playing, programs
 from .probe import Fault
 from .target import Target
-from .worker import adapters, loading, moving, playing, programs
 
 TEMPLATES = Path(__file__).with_name("templates")
 

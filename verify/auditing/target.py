@@ -13,8 +13,8 @@ import cloudpickle
 from pydantic import Field, JsonValue, PositiveFloat
 
 from ...estimators.errors import InputError
+from ..foreign.moving import moved, relocated
 from ..instances.model import Model
-from .worker.moving import moved, relocated
 
 Kind = Literal["arms", "graph", "lipschitz", "estimator"]
 _PROGRAM = "cmd:"

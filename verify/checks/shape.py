@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr, Rational
 
 from ...estimators import symbols
-from ...estimators.catalog import Moment
+from ...estimators.assumptions import Assumption
 from ..claim import Context, SingleTask
 from ..verdict import Control, Finding, Status
 
@@ -24,7 +24,8 @@ class Shape(SingleTask):
     expression: Expr
     conditions: tuple[sympy.Basic, ...]
     scales: bool  # It should follow the rewards' unit.
-    moment: Moment | None = None  # For a radius: what v bounds.
+    assumption: Assumption
+    is_radius: bool = False
 
     @property
     def method(self) -> str:
@@ -73,7 +74,7 @@ class Shape(SingleTask):
     def _slip_at(self, point: Point) -> str | None:
         if not (value := self._value(point)):
             return None
-        order = 1 + point[symbols.epsilon]
+        order = self.assumption.order(point[symbols.epsilon])
         larger = {gap: 10 * point[gap] for gap in _GAPS} | {symbols.v: 10**order * point[symbols.v]}
         moved = self._value(point | larger)
         if self.scales and moved and abs(moved / value / 10 - 1) > _ROUNDING:
@@ -87,7 +88,7 @@ class Shape(SingleTask):
                 return (
                     f"it moves the wrong way: {_STEP}·{symbol} gives {moved / value:.4g} times it."
                 )
-        if self.moment and value < (floor := self._floor(point)):
+        if self.is_radius and value < (floor := self._floor(point)):
             return (
                 f"it is {value:.4g}, but no estimator has a radius below {floor:.4g}: two laws "
                 "whose means are twice that apart each give only zeros with probability above 2δ. "
@@ -99,8 +100,7 @@ class Shape(SingleTask):
         """The mean of a law that is 0 but for one rare value, at the moment bound."""
         epsilon, delta, n, v = (point[getattr(symbols, x)] for x in ("epsilon", "delta", "n", "v"))
         level = -sympy.log(Rational(201, 100) * delta).evalf(30)
-        chance, order = level / (n + level), 1 + epsilon  # (1 - chance)^n ≥ exp(-level)
-        moment = chance
-        if self.moment == "central":
-            moment = chance * (1 - chance) ** order + (1 - chance) * chance**order
-        return float(chance * (v / moment) ** (1 / order))
+        chance = float(level / (n + level))  # (1 - chance)^n ≥ exp(-level)
+        if not self.assumption.uses_v:  # Only one of the two laws can leave 0.
+            return chance / 2
+        return chance * float(self.assumption.farthest(0.0, chance, float(epsilon), float(v), 1))

@@ -7,22 +7,19 @@ from typing import Any, get_args
 
 import jinja2
 
-from ...algorithms import ALGORITHMS
 from ...estimators.errors import InputError, look_up
 from ..auditing.battery import Battery
-from ..auditing.brief import Brief
 from ..auditing.probes.catalog import probes_for
 from ..auditing.recorded import judge_runs
 from ..auditing.session import Session
+from ..auditing.spec import AuditSpec
 from ..auditing.standalone import TEMPLATES
 from ..auditing.target import Kind, Target, locate
-from ..checks.rules.catalog import RULES
-from ..checks.rules.index import IndexRule
 from ..engine import Engine, Progress
+from ..files.algorithms import algorithm_named
 from ..files.logs import LogReader
 from ..files.text import PathLike
 from ..instances.kinds import AnyInstance
-from ..instances.lipschitz import LipschitzInstance
 from ..report.folder import report_folder, save_report
 from ..report.results import Report
 from ..verdict import About, Status, Verdict
@@ -56,8 +53,8 @@ def audit(
     """
     level, engine = effort_named(effort), Engine(jobs)
     found = _locate(target, kind, init, python).changed(timeout=timeout, memory=memory)
-    brief = _brief(found, algorithm, parameters, declares)
-    checks = {f"audit.{probe.name}": [probe.name] for probe in probes_for(brief)}
+    spec = _spec(found, algorithm, parameters, declares)
+    checks = {f"audit.{probe.name}": [probe.name] for probe in probes_for(spec)}
     folder = None if out is None else report_folder(out, checks)
     options = {"kind": kind, "as": algorithm, "python": python, "seed": seed, "effort": effort}
     pairs = {
@@ -72,14 +69,14 @@ def audit(
         probe.name: About(
             f"{found}: {probe.name}",
             f"It passes if: {probe.promise[0].lower()}{probe.promise[1:]}.",
-            assumptions="Rewards from {:g} to {:g}.".format(*brief.limits),
+            assumptions="Rewards from {:g} to {:g}.".format(*spec.rewards.limits),
             command=repeat,
         )
-        for probe in probes_for(brief)
+        for probe in probes_for(spec)
     }
     verdicts = [
         Verdict(f"audit.{name}", Status.SUPPORTED, {name: finding}, True, about[name])
-        for name, finding in Battery(found, brief, seed, level).findings(engine.workers, progress)
+        for name, finding in Battery(found, spec, seed, level).findings(engine.workers, progress)
     ]
     report = Report(verdicts, seed, level.value)
     return save_report(report, folder, None, Engine(1)) if folder else report
@@ -89,8 +86,8 @@ def audit(
 def planned_checks(target: object, *, kind: str, **options: Any) -> list[str]:
     """The ids of the results that `audit` would give."""
     found = _locate(target, kind, options.get("init"), options.get("python"))
-    brief = _brief(found, *map(options.get, ("algorithm", "parameters", "declares")))
-    return [f"audit.{probe.name}" for probe in probes_for(brief)]
+    spec = _spec(found, *map(options.get, ("algorithm", "parameters", "declares")))
+    return [f"audit.{probe.name}" for probe in probes_for(spec)]
 
 
 def _command(
@@ -114,15 +111,15 @@ def _locate(
     return locate(target, kind=_kind(kind), init=init or {}, python=python and str(python))
 
 
-def _brief(target: Target, *claimed: Any) -> Brief:
+def _spec(target: Target, *claimed: Any) -> AuditSpec:
     name, parameters, declares = claimed
     settings = {"kind": target.kind, "name": name, "parameters": parameters or {}}
-    Brief.parse(settings | {"traits": declares or {}})  # Loading may take seconds.
+    AuditSpec.parse(settings | {"traits": declares or {}})  # Loading may take seconds.
     with Session(target) as session:
         own = session.load()
     if not isinstance(own, dict):
         raise InputError(f"`declares` of {target} must be a dict")
-    return Brief.parse(settings | {"traits": own | dict(declares or {})})
+    return AuditSpec.parse(settings | {"traits": own | dict(declares or {})})
 
 
 @command
@@ -144,15 +141,15 @@ def audit_log(
     out: PathLike | None = None,
 ) -> Report:
     """Hold each choice in a CSV log against the algorithm. `columns` maps our names to its own."""
-    instance, named = as_instance(problem), look_up("algorithm", algorithm, ALGORITHMS)
-    named.require_fit(isinstance(instance, LipschitzInstance))
-    instance.told(named.moment)
-    listens = named.kind == "graph" and named.variant(**parameters or {}).side_observations
+    instance, named = as_instance(problem), algorithm_named(algorithm)
+    named.require_fit(instance.setting)
+    instance.told(named.assumption)
+    rule = named.rule(**parameters or {})
+    listens = named.kind == "graph" and rule.side_observations
     runs = LogReader(Path(log), instance, columns or {}, first_arm, listens).read()
     folder = None if out is None else report_folder(out, {"audit.log": ["log"]})
     longest = max(len(run.history.choices) for run in runs.values())
-    knows_horizon = algorithm in RULES and not isinstance(RULES[algorithm], IndexRule)
-    if knows_horizon and longest > instance.horizon:
+    if rule.uses_horizon and longest > instance.horizon:
         raise InputError(f"{log} has {longest:,} rounds, but the horizon is {instance.horizon:,}")
     finding = judge_runs(runs, instance, algorithm, parameters or {})
     options = {"problem": problem, "as": algorithm, "first-arm": first_arm}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...algorithms.statements import NetBound, RegretBound
+from ...estimators.assumptions import BOUNDED
 from ...estimators.errors import InputError, unknown
 from ...estimators.formula import Formula
 from ...estimators.ranges import require_in_range
@@ -112,7 +113,7 @@ def bound(
         return Bound(claim.id, value, value, inputs={name: known[name] for name in names})
     if instance is None:
         return _on_a_cube(claim, formula, values)
-    found = bound_value(formula, instance, claim.moment, time_limit)
+    found = bound_value(formula, instance, claim.assumption, time_limit)
     uniform, is_ceiling = instance.uniform_regret, not (formula.order_only or formula.is_floor)
     return Bound(
         claim.id,
@@ -133,14 +134,14 @@ def _on_a_cube(claim: Claim, formula: RegretBound, values: dict[str, float]) -> 
     if not (isinstance(formula, NetBound) or formula.is_floor):
         raise InputError(f"{claim.id} depends on the arms and their means; give --problem FILE")
     values = {"dim": 1, **values}
-    if claim.moment and "v" not in values:
+    if claim.assumption and claim.assumption.uses_v and "v" not in values:
         raise InputError(f"{claim.id} needs v, or --problem FILE")
     dim = values["dim"]
     if dim not in range(1, MOST_DIMENSIONS + 1):
         raise InputError(f"dim must be a whole number from 1 to {MOST_DIMENSIONS}, not {dim:g}")
     settings = {name: x for name, x in values.items() if name != "dim"}
     flat = {"peaks": [{"at": [0.5] * int(dim), "height": 0}], "floor": 0}
-    found = bound_value(formula, LipschitzInstance.parse(settings | flat), claim.moment)
+    found = bound_value(formula, LipschitzInstance.parse(settings | flat), claim.assumption)
     return Bound(claim.id, found.value, found.lower, inputs=values)
 
 
@@ -154,5 +155,8 @@ def _scales(landscape: Landscape) -> Scales:
 
 
 def _values_of(instance: AnyInstance, claim: Claim) -> dict[str, float]:
-    told = instance.told(claim.moment)
-    return {name: getattr(told, name) for name in (*_OF_PROBLEM, *["dim"] * told.is_metric)}
+    told = instance.told(claim.assumption or BOUNDED)
+    return {
+        name: getattr(told, name)
+        for name in (*_OF_PROBLEM, *(["dim"] if told.setting == "lipschitz" else []))
+    }

@@ -9,7 +9,7 @@ from typing import Any
 from ...estimators.errors import InputError, unknown
 from ..claim import Claim
 from ..files.claims import read_claims
-from ..papers import each_claim
+from ..registering import claim_with_id, each_claim, is_registered
 from ..verdict import FORMAT
 from .command import command
 
@@ -22,10 +22,10 @@ def claims(*patterns: str) -> list[Claim]:
         file, suffix, rest = pattern.rpartition(".py")
         if suffix and rest[:1] in ("", ":"):
             known, pattern = read_claims(Path(file + suffix)), rest[1:] or "*"
-        elif named := next((claim for claim in each_claim() if claim.id == pattern), None):
+        elif named := not set("*?[") & set(pattern) and claim_with_id(pattern):
             known = {pattern: named}
         else:
-            known = {claim.id: claim for claim in each_claim()}
+            known = {claim.id: claim for claim in each_claim(by_default=pattern == "*")}
         found = [c for name, c in known.items() if name == pattern or fnmatchcase(name, pattern)]
         if not found:
             raise InputError(_no_such(pattern, known))
@@ -46,10 +46,6 @@ def distinct(named: Iterable[Claim]) -> list[Claim]:
     return list(chosen.values())
 
 
-def is_ours(claim: Claim) -> bool:
-    return any(claim is ours for ours in each_claim())
-
-
 def _is_same(one: Claim, other: Claim) -> bool:
     """Each reading of a file makes its checks anew, so those are compared by their file."""
     same_code = one.checks is other.checks or bool(one.source and one.source == other.source)
@@ -58,7 +54,11 @@ def _is_same(one: Claim, other: Claim) -> bool:
 
 
 def _origin(claim: Claim) -> str:
-    return "one of ours" if is_ours(claim) else f"one from {claim.source or 'this program'}"
+    return (
+        f"one of the paper {claim.paper}"
+        if is_registered(claim)
+        else f"one from {claim.source or 'this program'}"
+    )
 
 
 def _no_such(pattern: str, known: Collection[str]) -> str:

@@ -11,7 +11,7 @@ from ...algorithms import ALGORITHMS
 from ...algorithms.statements import RegretBound
 from ...estimators.errors import InputError
 from ...estimators.ranges import require_in_range
-from ..checks.regret import affordable_horizon
+from ..checks.regret.on_problem import affordable_horizon
 from ..claim import Claim, Effort
 from ..engine import Engine, Progress
 from ..figure import Drawing, Figure, Series
@@ -23,12 +23,12 @@ from ..instances.bounds import bound_value
 from ..instances.instance import Instance
 from ..instances.solver import Solution
 from ..instances.value import BoundValue, crossings, informative_from
-from ..papers import each_claim
+from ..registering import each_claim
 from ..report.plots import save_figures
 from ..simulation import Run
-from ..simulation.runs import Runs, require_runs
+from ..simulation.runs import RegretCurves, require_runs
 from ..stats import derive_seed
-from ..verdict import FORMAT, Status
+from ..verdict import FORMAT
 from .command import command
 from .problem import ProblemSource, as_instance
 from .verifying import effort_named
@@ -56,7 +56,7 @@ class Crossing(NamedTuple):
 @dataclass(frozen=True)
 class Comparison:
     rows: Sequence[Row]
-    measured: Mapping[str, Runs]  # By algorithm. A horizon too long for the effort is cut.
+    measured: Mapping[str, RegretCurves]  # By algorithm. A horizon too long for the effort is cut.
     crossings: Sequence[Crossing]
     graph: Mapping[str, Solution[Any]]
     horizon: int
@@ -148,12 +148,9 @@ def drawing(
 
 
 def _standing_bounds() -> Iterator[tuple[Claim, str, RegretBound]]:
-    for claim in each_claim():
-        name, bound = claim.algorithm, claim.formula
-        stands = claim.expected != Status.REFUTED and isinstance(bound, RegretBound)
-        if name and stands and ALGORITHMS[name].kind != "lipschitz":
-            assert isinstance(bound, RegretBound)
-            yield claim, name, bound
+    for claim in each_claim(by_default=True):
+        if claim.guarantee and claim.is_compared and claim.setting == "arms":
+            yield claim, claim.guarantee.algorithm.name, claim.guarantee.bound
 
 
 def _bounds(instance: Instance, seconds: float) -> tuple[list[Row], dict[str, BoundValue]]:
@@ -161,7 +158,7 @@ def _bounds(instance: Instance, seconds: float) -> tuple[list[Row], dict[str, Bo
     rows, values = [], {}
     for claim, algorithm, bound in _standing_bounds():
         try:
-            value = bound_value(bound, instance, claim.moment, seconds)
+            value = bound_value(bound, instance, claim.assumption, seconds)
         except AssumptionError as error:
             rows.append(Row(claim.id, algorithm, bound.order_only, reason=str(error)))
             continue
@@ -175,17 +172,19 @@ def _bounds(instance: Instance, seconds: float) -> tuple[list[Row], dict[str, Bo
 
 def _measure(
     instance: Instance, runs: int, effort: Effort, seed: int, engine: Engine
-) -> dict[str, Runs]:
+) -> dict[str, RegretCurves]:
     tasks: dict[str, list[Run]] = {}
     for name in dict.fromkeys(name for _, name, _ in _standing_bounds()):
         algorithm = ALGORITHMS[name]
         try:
-            instance.told(algorithm.moment)
+            instance.told(algorithm.assumption)
         except AssumptionError:
             continue
         played = instance.changed(horizon=affordable_horizon(algorithm, instance, effort))
         tasks[name] = [Run(algorithm, played, derive_seed(seed, run)) for run in range(runs)]
-    return {name: Runs.of(name, traces) for name, traces in engine.map_groups(tasks).items()}
+    return {
+        name: RegretCurves.of(name, traces) for name, traces in engine.map_groups(tasks).items()
+    }
 
 
 def _crossings(values: Mapping[str, BoundValue]) -> Iterator[Crossing]:

@@ -9,11 +9,11 @@ import numpy as np
 from ...estimators.errors import InputError, look_up
 from ..auditing.evidence import Evidence
 from ..auditing.recorded import Excerpt, judge_runs
-from ..auditing.worker.moving import moved
 from ..certificates.checking import holds
 from ..claim import Claim, Context
 from ..files.text import PathLike
 from ..files.witnesses import Witness, read_witness
+from ..foreign.moving import moved
 from ..verdict import FORMAT, Finding, Status
 from .catalog import claim_named
 from .command import command

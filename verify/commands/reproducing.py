@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from ...algorithms.variant import Variant
 from ...estimators.arrays import Floats
 from ...estimators.errors import InputError, look_up
+from ...estimators.registry import papers
 from ..engine import Engine, Progress
 from ..figure import Drawing, Figure, Series
 from ..files.names import file_name
@@ -20,19 +20,16 @@ from ..files.text import PathLike, as_json, write_text
 from ..instances.instance import Instance
 from ..instances.invariants import clique_cover_number, independence_number
 from ..instances.lipschitz import LipschitzInstance
-from ..papers.gou2023 import experiment as gou2023
-from ..papers.lu2019 import experiment as lu2019
 from ..papers.study import Study
 from ..report.plots import save_figures
 from ..simulation import Run
-from ..simulation.runs import Runs, require_runs
+from ..simulation.runs import RegretCurves, require_runs
 from ..stats import Range, derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
 from .command import command
 from .comparing import drawing
 
-STUDIES = {"gou2023": gou2023.study, "lu2019": lu2019.study}
 CONFIDENCE = 0.99
 _CONSTANTS = ("stated", "tuned")
 _LEAST_RUNS = 5
@@ -67,7 +64,7 @@ class Ordering:
 @dataclass(frozen=True)
 class Reproduction:
     paper: str
-    results: Mapping[Setup, Runs]
+    results: Mapping[Setup, RegretCurves]
     orderings: Sequence[Ordering]
     tuning: Mapping[Setup, float] = field(repr=False)  # Mean regret on the tuning seeds.
     figures: Mapping[str, Figure | Drawing] = field(repr=False)
@@ -98,7 +95,7 @@ def reproduce(
     progress: Progress | None = None,
 ) -> Reproduction:
     """Every algorithm is tuned over the same grid, on seeds apart from those that are scored."""
-    study, engine = look_up("paper", paper, STUDIES)(), Engine(jobs, progress, scheduler, out)
+    study, engine = _study(paper), Engine(jobs, progress, scheduler, out)
     runs = study.runs if runs is None else runs
     require_runs(runs)
     if runs < _LEAST_RUNS:
@@ -116,7 +113,7 @@ def reproduce(
     stated = [setup._replace(constants="stated", multiplier=1.0) for setup in tuned]
     seeds = [derive_seed(seed, "scoring", run) for run in range(runs)]
     scored = _play(study, [*stated, *tuned], seeds, engine)
-    results = {setup: Runs.of(setup.algorithm, traces) for setup, traces in scored.items()}
+    results = {setup: RegretCurves.of(setup.algorithm, traces) for setup, traces in scored.items()}
     orderings, figures = list(_orderings(study, results, seed)), dict(_figures(study, scored))
     reproduction = Reproduction(paper, results, orderings, tuning, figures, study.caveat, seed)
     if folder:
@@ -124,6 +121,11 @@ def reproduce(
             _save(reproduction, draft, Engine(jobs))
     engine.finish()
     return reproduction
+
+
+def _study(paper: str) -> Study:
+    studies = {name: each.experiment for name, each in papers().items() if each.experiment}
+    return cast(Study, look_up("paper", paper, studies)())
 
 
 def _play(
@@ -137,7 +139,7 @@ def _play(
                     named[setup.algorithm],
                     study.panels[setup.panel],
                     seed,
-                    Variant(setup.multiplier),
+                    {"multiplier": setup.multiplier},
                 )
                 for seed in seeds
             ]
@@ -146,7 +148,9 @@ def _play(
     )
 
 
-def _orderings(study: Study, results: Mapping[Setup, Runs], seed: int) -> Iterator[Ordering]:
+def _orderings(
+    study: Study, results: Mapping[Setup, RegretCurves], seed: int
+) -> Iterator[Ordering]:
     regrets = {setup[:3]: runs.regret for setup, runs in results.items()}
     outcome: Outcome
     for constants in _CONSTANTS:
@@ -185,7 +189,9 @@ def _figures(
     for panel, instance in study.panels.items():
         for constants in _CONSTANTS:
             shown = {s: traces for s, traces in scored.items() if s[:2] == (panel, constants)}
-            series = tuple(Runs.of(s.algorithm, traces).series() for s, traces in shown.items())
+            series = tuple(
+                RegretCurves.of(s.algorithm, traces).series() for s, traces in shown.items()
+            )
             title = f"{panel.capitalize()}, {constants} constants: mean and middle 80% of runs"
             yield f"{panel}-{constants}", Figure(title, "round", "regret", series, False, False)
         if isinstance(instance, Instance):
@@ -201,7 +207,9 @@ def _placement(
 ) -> Figure:
     series = []
     for setup, (algorithm, _) in zip(setups, study.contenders, strict=True):
-        history = Run(algorithm, instance, 0, Variant(setup.multiplier), record=True)().history
+        history = Run(
+            algorithm, instance, 0, {"multiplier": setup.multiplier}, record=True
+        )().history
         assert history is not None
         assert history.points is not None
         pulls = np.bincount(history.choices)

@@ -13,10 +13,11 @@ from ...estimators.ranges import require_in_range
 from .. import limits
 from ..certificates.checking import holds
 from ..certificates.forms import Certificate
-from ..checks import black_box, worst_law
-from ..checks.certified import Certified, Counterexample, RadiusConstant
-from ..checks.subjects import Setting
-from ..checks.worst_law import Regime
+from ..checks.radius import exact_search, sampled_search
+from ..checks.radius.certified import Certified, Counterexample, RadiusConstant
+from ..checks.radius.check import RadiusCheck
+from ..checks.radius.exact_search import Regime
+from ..checks.radius.subjects import RadiusCase
 from ..claim import Claim, Context
 from ..engine import Engine, Progress
 from ..figure import Figure, Series
@@ -38,7 +39,7 @@ _FEW_FOR_FOUR_ATOMS = 60
 
 class Bracket(NamedTuple):
     refuted_below: float
-    setting: Setting
+    setting: RadiusCase
     certificate: Certificate | None = None
 
 
@@ -50,7 +51,7 @@ class Sharpening:
     stated: float
     refuted_below: float
     proved_above: float | None
-    setting: Setting
+    setting: RadiusCase
     certificate: Certificate | None
     figure: Figure = field(repr=False)
 
@@ -91,7 +92,12 @@ def sharpen(
 ) -> Sharpening:
     """The bracket at `epsilon`, `delta` and `n`, and a figure of it over ε. It is free of v."""
     claim, scale = claim_named(claim), effort_named(effort).scale
-    check = next((c for c in claim.checks if isinstance(c, Certified | black_box.BlackBox)), None)
+    check: Certified | RadiusCheck | None = next(
+        (c for c in claim.checks if isinstance(c, Certified)), None
+    )
+    check = check or next(
+        (c for c in claim.checks if claim.estimator and isinstance(c, RadiusCheck)), None
+    )
     if check is None or claim.formula is None:
         raise InputError(f"{claim.id} has no radius to sharpen; try gou2023.prop1 or gou2023.prop2")
     subject = check.constant.subject if isinstance(check, Certified) else check.subject
@@ -142,18 +148,18 @@ def _exact(
     constant: RadiusConstant, regime: Regime, scale: int, seed: int, thorough: bool
 ) -> Bracket:
     subject = constant.subject
-    worst = worst_law.search(subject, regime, (400 if thorough else 80) * scale, seed)
+    worst = exact_search.search(subject, regime, (400 if thorough else 80) * scale, seed)
     for atoms in (3, 4)[: thorough * (1 + (regime.n <= _FEW_FOR_FOUR_ATOMS))]:
-        worst = worst_law.with_more_atoms(subject, worst, atoms, 30 * scale, seed)
+        worst = exact_search.with_more_atoms(subject, worst, atoms, 30 * scale, seed)
     exponent = evaluate(constant.form.exponent, regime._asdict())
     proof = constant.certify_at(*regime)
     refuted = constant.stated * max(worst.ratio, 0.0) ** (1 / exponent)
     return Bracket(float(refuted), worst.setting, proof if holds(proof) else None)
 
 
-def _sampled(check: black_box.BlackBox, regime: Regime, scale: int, seed: int) -> Bracket:
-    found = black_box.search(check.subject, regime, 1.0, scale, seed, Context.alpha)
-    return Bracket(max(found.surely / found.radius, 0.0), found.attack.setting)
+def _sampled(check: RadiusCheck, regime: Regime, scale: int, seed: int) -> Bracket:
+    found = sampled_search.search(check.subject, regime, 1.0, scale, seed, Context.alpha)
+    return Bracket(max(found.miss.low / found.radius, 0.0), found.case)
 
 
 def _figure(claim: str, stated: float, brackets: list[Bracket]) -> Figure:

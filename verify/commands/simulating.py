@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from ...algorithms import ALGORITHMS
-from ...algorithms.algorithm import Algorithm
-from ...estimators.errors import InputError, look_up
+from ...algorithms.algorithm import AnyAlgorithm
+from ...estimators.errors import InputError
 from .. import limits
 from ..engine import Engine, Progress
 from ..figure import Figure
+from ..files.algorithms import algorithm_named
 from ..files.log_writing import write_log
 from ..files.output import MANIFEST, OutputFolder, image_names
 from ..files.text import PathLike, as_json, make_folder, require_unread, write_text
-from ..papers import other_estimators
 from ..report.plots import save_figures
 from ..simulation import Run
-from ..simulation.runs import Runs, require_runs
+from ..simulation.runs import RegretCurves, require_runs
 from ..stats import derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
@@ -31,7 +31,7 @@ _FILES = ["results.json", *image_names("regret")]
 
 @dataclass(frozen=True)
 class Simulation:
-    results: Sequence[Runs]
+    results: Sequence[RegretCurves]
     uniform_regret: float
     seed: int
     interrupted: bool = False
@@ -59,7 +59,7 @@ class Simulation:
 
 @command
 def simulate(
-    *algorithms: str | Algorithm,
+    *algorithms: str | AnyAlgorithm,
     problem: ProblemSource,
     runs: int = 10,
     parameters: Mapping[str, Any] | None = None,
@@ -73,17 +73,16 @@ def simulate(
     """Run j of every algorithm meets the same rewards. After Ctrl-C, the finished runs are kept."""
     require_runs(runs)
     instance = as_instance(problem)
-    known = ALGORITHMS | other_estimators.ALGORITHMS
     chosen = [
-        look_up("algorithm", each, known) if isinstance(each, str) else each
+        algorithm_named(each) if isinstance(each, str) else each
         for each in dict.fromkeys(algorithms)
     ]
     if not chosen:
         raise InputError(f"name an algorithm: {', '.join(ALGORITHMS)}")
     tasks = []
     for algorithm in chosen:
-        instance.told(algorithm.moment)
-        variant = algorithm.variant(**parameters or {})
+        instance.told(algorithm.assumption)
+        variant = algorithm.variant(**parameters or {}).changes()
         tasks += [
             Run(algorithm, instance, derive_seed(seed, run), variant, may_leap=log is None)
             for run in range(runs)
@@ -96,7 +95,7 @@ def simulate(
     engine = Engine(jobs, progress, scheduler, out)
     traces = finished_traces(tasks, engine)
     results = [
-        Runs.of(algorithm.name, done)
+        RegretCurves.of(algorithm.name, done)
         for algorithm in chosen
         if (done := [trace for task, trace in traces if task.algorithm is algorithm])
     ]

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from ...estimators.errors import InputError, look_up
-from ..checks.unmet import Unmet
-from ..claim import BUDGET_SHARES, FALSE_ALARM_BUDGET, Check, Claim, Context, Effort, SingleTask
+from ...estimators.registry import is_our_paper
+from ..checks.not_applicable import NotApplicable
+from ..claim import FALSE_ALARM_BUDGET, Check, Claim, Context, Effort, SingleTask
 from ..engine import Engine, Failure, Guarded, Keyed, Progress
 from ..files.claims import digest_of
 from ..files.text import PathLike
 from ..instances.kinds import AnyInstance
+from ..registering import is_registered, shares_of
 from ..report.folder import report_folder, save_report
 from ..report.results import Report
 from ..verdict import About, ErrorKind, Finding, Status, Verdict
@@ -76,7 +78,7 @@ def _about(claim: Claim, problem: ProblemSource | None, effort: Effort, seed: in
     name = f"{claim.source}:{claim.id}" if claim.source else claim.id
     words = ["banditcheck", "verify", name, f"--seed={seed}", f"--effort={effort}"]
     words += [f"--problem={problem}"] * (problem is not None)
-    source = claim.source or (None if catalog.is_ours(claim) else "")
+    source = claim.source or (None if is_registered(claim) else "")
     is_in_files = source != "" and not isinstance(problem, AnyInstance)
     latex, citation = (claim.formula.latex(), claim.formula.citation) if claim.formula else ("", "")
     texts = (claim.title, claim.statement, latex, citation, claim.assumptions, claim.cannot_show)
@@ -101,14 +103,18 @@ def _choose(wanted: Sequence[str | Claim], instance: AnyInstance | None) -> list
 def checks_of(claim: Claim, instance: AnyInstance | None, effort: Effort) -> Sequence[Check]:
     if instance is not None:
         if claim.on_problem is None:
-            return [Unmet(name="problem", reason="It is checked on its own cases, not a problem.")]
+            return [
+                NotApplicable(
+                    name="problem", reason="It is checked on its own cases, not a problem."
+                )
+            ]
         if not claim.applies_to(instance):
-            return [Unmet(name="problem", reason="It speaks of the other kind of problem.")]
-        return claim.on_problem(instance, effort)
+            return [NotApplicable(name="problem", reason="It speaks of the other kind of problem.")]
+        return claim.on_problem(claim, instance, effort)
     within = [check for check in claim.checks if check.effort.scale <= effort.scale]
     least = min((check.effort for check in claim.checks), key=lambda level: level.scale)
     return within or [
-        Unmet(name="effort", reason=f"It needs --effort {least}.", status=Status.SKIPPED)
+        NotApplicable(name="effort", reason=f"It needs --effort {least}.", status=Status.SKIPPED)
     ]
 
 
@@ -159,12 +165,12 @@ def _findings(
     problem: AnyInstance | None,
 ) -> Iterator[tuple[Claim, dict[str, Finding]]]:
     """Each claim, as soon as the last of its tasks is done."""
-    shares = max(BUDGET_SHARES, sum(len(checks) for _, checks in plan))
+    unregistered = sum(len(checks) for claim, checks in plan if not claim.paper)
     tasks: list[Any] = []
     owners: list[_Job] = []
     setting = problem and hashlib.sha256(str(problem.to_json()).encode()).hexdigest()
     for claim, checks in plan:
-        code = _code_of(claim)
+        code, shares = _code_of(claim), shares_of(claim, unregistered)
         for check in checks:
             context = replace(
                 base, claim=claim.id, check=check.name, alpha=FALSE_ALARM_BUDGET / shares
@@ -198,4 +204,7 @@ def _code_of(claim: Claim) -> str | None:
     """What tells this claim's code from another's. A claim made in a notebook has nothing."""
     if claim.source:
         return digest_of(Path(claim.source))
-    return "ours" if catalog.is_ours(claim) else None
+    if not is_registered(claim):
+        return None
+    # The store knows our own code, but not that of another package.
+    return "ours" if is_our_paper(str(claim.paper)) else None

@@ -1,29 +1,19 @@
 """A user's claims, from a Python file. Loading it runs it."""
 
 import hashlib
-import runpy
 import sys
 import sysconfig
-import traceback
 from dataclasses import replace
 from pathlib import Path
 
 from ...estimators.errors import InputError
 from ..claim import Claim
+from .python_files import names_in
 
 
 def read_claims(path: Path) -> dict[str, Claim]:
     """Those that the file binds to a name, alone or in a list."""
-    if not path.is_file():
-        raise InputError(f"there is no file {path}")
-    file = str(path.resolve())
-    sys.path.append(str(path.resolve().parent))
-    try:
-        names = runpy.run_path(file)
-    except (Exception, SystemExit) as error:  # The file is the user's.
-        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
-        where = f", line {lines[-1]}" if lines else ""
-        raise InputError(f"{path}{where}: {type(error).__name__}: {error}") from None
+    names, file = names_in(path), str(path.resolve())
     found: dict[str, Claim] = {}
     for value in names.values():
         for claim in value if isinstance(value, list | tuple) else [value]:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ...algorithms.history import History
 from ...estimators.arrays import Floats
-from ..trace import History
 from .text import replacing
 
 

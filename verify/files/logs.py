@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...algorithms.history import History
 from ...estimators.arrays import Flags, Floats, Ints
 from ...estimators.errors import InputError, unknown
 from .. import limits
 from ..instances.instance import Instance
 from ..instances.kinds import AnyInstance
 from ..instances.laws import Discrete
-from ..trace import History
 from .headers import plain_name
 from .log_writing import point_columns
 from .notes import LOG, counted
@@ -72,7 +72,7 @@ class LogReader:
 
     @cached_property
     def _places(self) -> list[str]:
-        return point_columns(self.instance.told(None).dim)
+        return point_columns(self.instance.told().dim)
 
     @cached_property
     def _table(self) -> Table:
@@ -164,7 +164,7 @@ class LogReader:
 
     @cached_property
     def _edges(self) -> Ints:
-        neighbors = self.instance.told(None).neighbors
+        neighbors = self.instance.told().neighbors
         return np.array([a * len(neighbors) + b for a, near in enumerate(neighbors) for b in near])
 
     def _label(self, arm: int) -> str:
@@ -177,7 +177,7 @@ class LogReader:
 
     @cached_property
     def _size(self) -> int:
-        told = self.instance.told(None)
+        told = self.instance.told()
         return told.n_arms or len(told.distances)
 
     @cached_property

@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
+from ...estimators.arguments import checked
+from ...estimators.assumptions import RAW_MOMENT
 from ...estimators.errors import InputError, look_up
 from .. import limits
 from ..instances.instance import Instance
@@ -43,6 +45,7 @@ class _File(Model):
     symmetrize: bool = False
 
 
+@checked
 def load_problem(source: PathLike) -> AnyInstance:
     """Read a problem file, or a shipped example by name, such as "doctor-visits" or "karate"."""
     path = Path(source)
@@ -83,7 +86,7 @@ def _with_arms(data: dict[str, Any], folder: Path) -> tuple[AnyInstance, str]:
     settings = file.model_dump(include={"epsilon", "horizon", "v", "delta"}, exclude_unset=True)
     edges = _edges(file, arms, folder)
     instance = Instance.parse({**settings, "arms": arms, "edges": edges})
-    instance.moments("raw")
+    instance.moments(RAW_MOMENT)
     links = len(edges) if file.graph else len({frozenset(e) for e in edges if e[0] != e[1]})
     contents = f"{counted(len(arms), 'arm')} and {counted(links, 'edge')}"
     sizes = {k: reader.sizes[id(law)] for k, law in enumerate(arms) if id(law) in reader.sizes}
@@ -115,7 +118,7 @@ def _lipschitz(data: dict[str, Any], folder: Path) -> tuple[AnyInstance, str]:
         points = len(means) if isinstance(means := data.get("means"), list) else 0
         data["distances"] = read_matrix(folder / name, points).tolist()
     instance = LipschitzInstance.parse(data)
-    instance.moments("raw")
+    instance.moments(RAW_MOMENT)
     if "distances" in data:
         contents = f"a space of {counted(len(data['distances']), 'point')}"
     else:

@@ -4,12 +4,12 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
-from ...algorithms.problem import Problem
-from ...estimators.catalog import Moment
+from ...algorithms.problem import Problem, SettingName
+from ...estimators.assumptions import BOUNDED, Assumption
 from ...estimators.errors import InputError
 from ...estimators.ranges import require_in_range
 from .. import limits
@@ -28,6 +28,7 @@ class AssumptionError(InputError):
 class Bandit(Model):
     """`v` bounds the moments of order 1 + epsilon; by default, the least that the laws allow."""
 
+    setting: ClassVar[SettingName]
     epsilon: float
     horizon: int
     v: float | None = None
@@ -59,6 +60,11 @@ class Bandit(Model):
     @abstractmethod
     def most_observations(self) -> int: ...
 
+    @property
+    def bound_symbols(self) -> dict[str, float]:
+        """The values of those of a bound's symbols that a learner is not told."""
+        return {}
+
     @abstractmethod
     def shifted(self, by: float) -> Self: ...
 
@@ -67,46 +73,57 @@ class Bandit(Model):
         """What a learner is told of the arms."""
 
     @cached_property
-    def _moments(self) -> dict[Moment, list[float]]:
+    def _least_vs(self) -> dict[Assumption, list[float]]:
         return {}
 
-    def moments(self, kind: Moment) -> list[float]:
-        """Each arm's moment of order 1 + epsilon. An infinite one is bad input."""
-        if kind not in self._moments:
-            of = {law: law.moment(kind, 1 + self.epsilon) for law in set(self.laws)}
-            for arm, law in enumerate(self.laws):
-                if not math.isfinite(of[law]) and law.tail_index > 1 + self.epsilon + ROUNDING:
-                    raise InputError(
-                        f"the moment of order {1 + self.epsilon:g} of {self.label(arm)} overflows "
-                        "floating point; measure the rewards in a larger unit"
-                    )
+    def moments(self, assumption: Assumption) -> list[float]:
+        """The least v with which each of the `laws` meets the assumption."""
+        if assumption not in self._least_vs:
+            of = {law: assumption.least_v(law, self.epsilon) for law in set(self.laws)}
+            for place, law in enumerate(self.laws):
                 if not math.isfinite(of[law]):
-                    raise InputError(
-                        f"{self.label(arm)} has an infinite moment of order {1 + self.epsilon:g}; "
-                        "lower epsilon, or give it a lighter tail"
-                    )
-            self._moments[kind] = [of[law] for law in self.laws]
-        return self._moments[kind]
+                    raise self._refusal(assumption, place)
+            self._least_vs[assumption] = [of[law] for law in self.laws]
+        return self._least_vs[assumption]
 
-    def moment_bound(self, kind: Moment) -> float:
-        """The v for a result that assumes this kind of moment. Raises AssumptionError if none."""
-        moments = self.moments(kind)
+    def _refusal(self, assumption: Assumption, place: int) -> InputError:
+        label, order = self.label(place), 1 + self.epsilon
+        if not assumption.uses_epsilon:  # The problem itself promises only a finite moment.
+            return AssumptionError(f"this needs every reward {assumption.words}, unlike {label}")
+        if self.laws[place].tail_index > order + ROUNDING:
+            return InputError(
+                f"the moment of order {order:g} of {label} overflows floating point; measure the "
+                "rewards in a larger unit"
+            )
+        return InputError(
+            f"{label} has an infinite moment of order {order:g}; lower epsilon, or give it a "
+            "lighter tail"
+        )
+
+    def moment_bound(self, assumption: Assumption) -> float:
+        """The v for a result that makes this assumption. Raises AssumptionError if none."""
+        moments = self.moments(assumption)
         largest = max(moments)
+        if not assumption.uses_v:
+            return self.v or 1.0
         if self.v is None and largest == 0:
-            raise AssumptionError(f"every {kind} moment is 0, so v has no default; give a value")
+            raise AssumptionError(
+                f"every {assumption.quantity} is 0, so v has no default; give a value"
+            )
         if self.v is not None and largest > self.v * (1 + ROUNDING):
             raise AssumptionError(
-                f"{self.label(moments.index(largest))} has a {kind} moment of {largest:.10g} "
-                f"(order {1 + self.epsilon:g}), above v = {self.v:.10g}"
+                f"{self.label(moments.index(largest))} has a {assumption.quantity} of "
+                f"{largest:.10g} "
+                f"(order {assumption.order(self.epsilon):g}), above v = {self.v:.10g}"
             )
         return self.v or largest
 
-    def told(self, moment: Moment | None, seed: int = 0) -> Problem:
-        """What a learner that assumes this kind of moment is told."""
+    def told(self, assumption: Assumption = BOUNDED, seed: int = 0) -> Problem:
+        """What a learner is told. One that uses no v may be run outside its assumption."""
         return Problem(
             **self._structure(),
             epsilon=self.epsilon,
-            v=self.moment_bound(moment) if moment else self.v or 1.0,
+            v=self.moment_bound(assumption) if assumption.uses_v else self.v or 1.0,
             delta=self.delta,
             horizon=self.horizon,
             seed=seed,

@@ -1,5 +1,6 @@
 """A bandit with finitely many arms: its laws, feedback graph and horizon."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from typing import Any, Self
@@ -9,16 +10,18 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ...algorithms.problem import edges_of, neighborhoods
+from ...estimators.arguments import checked
 from ...estimators.arrays import Floats
 from ...estimators.errors import InputError
 from .. import limits
 from .bandit import Bandit
-from .laws import AnyLaw, Discrete, Law, gap_between
+from .laws import AnyLaw, Law, gap_between
 
 
 class Instance(Bandit):
     """One law for each arm, and the edges along which pulling an arm reveals another."""
 
+    setting = "arms"
     arms: tuple[AnyLaw, ...] = Field(min_length=1)
     edges: tuple[tuple[int, int], ...] = ()
 
@@ -33,6 +36,7 @@ class Instance(Bandit):
         return self
 
     @classmethod
+    @checked
     def from_graph(cls, graph: nx.Graph, arms: Sequence[Law], **settings: Any) -> "Instance":
         """Laws on a networkx graph. Nodes 0..K-1 keep their numbers; others count in node order."""
         if len(graph) != len(arms):
@@ -77,12 +81,9 @@ class Instance(Bandit):
         return self.horizon * max(map(len, self.neighbors))
 
     @property
-    def has_unit_rewards(self) -> bool:
-        """Whether every reward lies in [0, 1]."""
-        return all(
-            isinstance(law, Discrete) and law.atoms[0].min() >= 0 and law.atoms[0].max() <= 1
-            for law in self.arms
-        )
+    def bound_symbols(self) -> dict[str, float]:
+        gaps = self.gaps
+        return {"gap_max": gaps.max(), "gap_min": gaps[gaps > 0].min(initial=math.inf)}
 
     def shifted(self, by: float) -> Self:
         return self.changed(arms=[law.shifted(by) for law in self.arms])

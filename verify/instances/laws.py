@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat, model_validator
 
 from ...estimators.arrays import Floats
-from ...estimators.catalog import Moment
+from ...estimators.assumptions import coin_variance_proxy
 from .model import Model
 
 
@@ -57,6 +57,16 @@ class Law(Model):
         return shift + scale * self._base_mean() if self.given_mean is None else self.given_mean
 
     @property
+    def support(self) -> tuple[float, float]:
+        """Limits on its values."""
+        return -math.inf, math.inf
+
+    @property
+    def variance_proxy(self) -> float:
+        """The least v for which it is sub-Gaussian."""
+        return math.inf
+
+    @property
     def tail_index(self) -> float:
         """Its moments are finite below this order."""
         return math.inf
@@ -76,7 +86,7 @@ class Law(Model):
         shift, scale = self._placement
         return self.changed(mean=None, shift=shift + by, scale=scale)
 
-    def moment(self, kind: Moment, order: float) -> float:
+    def moment(self, kind: Literal["raw", "central"], order: float) -> float:
         """E|X|^order if "raw", or E|X - mean|^order if "central". It may be infinite."""
         shift, scale = self._placement
         try:
@@ -119,6 +129,27 @@ class Discrete(Law):
         rests = (values - anchor) * probabilities
         moved = abs(anchor - self.shift) if self.shift else 0.0  # Adding the shift rounds too.
         return anchor, math.fsum(rests), math.fsum(np.abs(rests)) + moved
+
+    @property
+    def support(self) -> tuple[float, float]:
+        return float(self.atoms[0].min()), float(self.atoms[0].max())
+
+    @cached_property
+    def variance_proxy(self) -> float:
+        values, probabilities = self.atoms
+        if not (width := float(np.ptp(values))):
+            return 0.0
+        if len(values) == 2:
+            return width**2 * float(coin_variance_proxy(probabilities.min()))
+        centred = (values - self.mean) / width
+
+        def proxy(tilt: float) -> float:
+            return float(2 * scipy.special.logsumexp(tilt * centred, b=probabilities) / tilt**2)
+
+        tilt = max(np.outer((-1, 1), np.geomspace(1e-3, 1e4, 300)).ravel(), key=proxy)
+        near = sorted((tilt / 1.06, tilt * 1.06))
+        best = scipy.optimize.minimize_scalar(lambda x: -proxy(x), bounds=near)
+        return max(width**2 * float(-best.fun), self.moment("central", 2))
 
     def _base_mean(self) -> float:
         values, probabilities = self._base_atoms()
@@ -301,6 +332,10 @@ class Gaussian(Law):
     """Its `scale` is the standard deviation."""
 
     law: Literal["gaussian"] = "gaussian"
+
+    @property
+    def variance_proxy(self) -> float:
+        return self.scale**2
 
     def _base_mean(self) -> float:
         return 0.0

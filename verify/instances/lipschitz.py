@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
+from ...estimators.arrays import Floats
 from .bandit import Bandit
 from .landscapes import Knots, Landscape, Peak, Peaks, Values
 from .laws import Constant, Finite, Gaussian, Law, LogNormal, Pareto, StudentT, two_point
@@ -36,6 +38,7 @@ class LipschitzInstance(Bandit):
     A law of `noise` is centred, and added to the mean.
     """
 
+    setting = "lipschitz"
     mean: tuple[tuple[float, float], ...] = ()
     peaks: tuple[Peak, ...] = ()
     floor: float | None = None
@@ -75,6 +78,17 @@ class LipschitzInstance(Bandit):
         if isinstance(noise := self.noise, Spikes):
             return [two_point(noise.height, mean / noise.height) for mean in self._extreme_means]
         return [noise.shifted(mean - noise.mean) for mean in self._extreme_means]
+
+    @cached_property
+    def spike_height(self) -> float:
+        """0 unless the rewards are spikes."""
+        return self.noise.height if isinstance(self.noise, Spikes) else 0.0
+
+    def draw_noise(self, rng: np.random.Generator, size: int) -> Floats:
+        """What is added to the mean; or, under spikes, what the mean must pass to give one."""
+        if isinstance(self.noise, Spikes):
+            return self.noise.height * rng.random(size)
+        return self.noise.draw(rng, size) - self.noise.mean
 
     def label(self, place: int) -> str:
         return f"a point of mean {self._extreme_means[place]:g}"

@@ -6,29 +6,22 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...algorithms.statements import NetBound, RegretBound, ScaleBound
+from ...algorithms.statements import NetBound, ScaleBound
 from ...estimators.arrays import Floats
 from ...estimators.formula import evaluate
-from .landscapes import Landscape
+from .lipschitz import LipschitzInstance
 from .solver import Solution
-from .value import BoundValue
+from .value import BoundValue, value_of
 
 _FINEST_SHELL = 60
 
 
-def value_on(
-    bound: RegretBound, landscape: Landscape, known: dict[str, float], horizon: int
-) -> BoundValue:
-    known = known | {"dim": landscape.space.covering_dimension()}
-    if isinstance(bound, NetBound):
-        return _on_net(bound, landscape, known, horizon)
-    assert isinstance(bound, ScaleBound)
-    return _over_scales(bound, landscape, known, horizon)
-
-
+@value_of.register
 def _on_net(
-    bound: NetBound, landscape: Landscape, known: dict[str, float], horizon: int
+    bound: NetBound, instance: LipschitzInstance, known: dict[str, float], seconds: float | None
 ) -> BoundValue:
+    landscape, horizon = instance.landscape, instance.horizon
+
     def curve(horizons: ArrayLike) -> Floats:
         values = {**known, "horizon": np.maximum(horizons, 2.0)}
         radii = evaluate(bound.resolution, values)
@@ -41,10 +34,12 @@ def _on_net(
     return BoundValue(value, value, True, curve)
 
 
+@value_of.register
 def _over_scales(
-    bound: ScaleBound, landscape: Landscape, known: dict[str, float], horizon: int
+    bound: ScaleBound, instance: LipschitzInstance, known: dict[str, float], seconds: float | None
 ) -> BoundValue:
     """The infimum is approached as r0 falls to 2^-(k+1), with the shells 0 to k in the sum."""
+    landscape, horizon = instance.landscape, instance.horizon
 
     @cache
     def number(shell: int) -> Solution[None]:

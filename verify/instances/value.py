@@ -3,11 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import singledispatch
+from typing import Any
 
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
+from ...algorithms.statements import RegretBound
 from ...estimators.arrays import Floats
 
 Curve = Callable[[ArrayLike], Floats]
@@ -66,3 +69,11 @@ def informative_from(value: BoundValue, uniform_rate: float) -> float | None:
         return None
     found = crossings(value.curve, uniform)
     return found[-1][0] if found else 1.0
+
+
+@singledispatch
+def value_of(
+    bound: RegretBound, instance: Any, known: dict[str, float], seconds: float | None
+) -> BoundValue:
+    """Each form of bound registers how it is evaluated. `known` has all but the horizon."""
+    raise TypeError(f"{type(bound).__name__} has no registered evaluation")

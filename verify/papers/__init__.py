@@ -1,23 +1,16 @@
-"""The papers' claims, as data: statements, instances and controls, with no computation."""
+"""Our papers. Each is registered in pyproject.toml, as another package's would be."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
-
-from ..claim import Claim
-
-_MODULES = (
-    *(f"gou2023.{name}" for name in ("propositions", "ucb", "ucb_errata", "elimination")),
-    *(f"gou2023.{name}" for name in ("remarks", "sharp", "baselines", "comparison")),
-    *(
-        f"lu2019.{name}"
-        for name in ("theorems", "lemmas", "floors", "algebra", "remarks", "scaling")
-    ),
-    "long_runs",
-    "other_estimators",
-)
+from typing import Any
 
 
-def each_claim() -> Iterator[Claim]:
-    """Stating claims in sympy takes a moment, so each module is loaded only when it is reached."""
-    for module in _MODULES:
-        yield from import_module(f".{module}", __name__).CLAIMS
+def claims_in(package: str, *modules: str) -> Callable[[], Iterator[Any]]:
+    """The `CLAIMS` of these modules. Each is loaded only when it is reached."""
+    return lambda: (
+        claim for name in modules for claim in import_module(f".{name}", package).CLAIMS
+    )
+
+
+def study_in(package: str) -> Callable[[], Any]:
+    return lambda: import_module(".experiment", package).study()

@@ -4,29 +4,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...algorithms.algorithm import Algorithm
+from ...algorithms.algorithm import AnyAlgorithm
 from ..instances.kinds import AnyInstance
 
 
 class Contender(NamedTuple):
     """All are tuned over one grid of factors on the radius, each raised to its own `power`."""
 
-    algorithm: Algorithm
+    algorithm: AnyAlgorithm
     power: float = 1.0  # An epoch's length is a power of the radius.
 
 
-class Finding(NamedTuple):
+class StatedOrdering(NamedTuple):
     """The paper says that in this panel, one algorithm loses less than another."""
 
     panel: str
-    better: Algorithm
-    worse: Algorithm
+    better: AnyAlgorithm
+    worse: AnyAlgorithm
 
 
 class Alike(NamedTuple):
     """The paper says that an algorithm loses nearly the same in two panels."""
 
-    algorithm: Algorithm
+    algorithm: AnyAlgorithm
     panel: str
     other: str
 
@@ -35,7 +35,7 @@ class Alike(NamedTuple):
 class Study:
     panels: Mapping[str, AnyInstance]
     contenders: Sequence[Contender]
-    findings: Sequence[Finding]
+    findings: Sequence[StatedOrdering]
     factors: Sequence[float]
     runs: int
     tuning_runs: int

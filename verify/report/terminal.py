@@ -36,7 +36,9 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Tabl
 def show_report(report: Report, details: bool) -> None:
     """The table, then the reasons for each surprise or doubt, or with `details` for all."""
     screen = console()
-    screen.print(table(("claim", "verdict", "tightness", "controls", "power"), map(_row, report)))
+    screen.print(
+        table(("claim", "verdict", "tightness", "controls", "power", "rule"), map(_row, report))
+    )
     for verdict in report:
         if details or not verdict.strictly_as_expected:
             screen.print(Text(f"\n{printable(verdict.id)}", "bold"))
@@ -77,5 +79,5 @@ def _row(verdict: Verdict) -> tuple[str | Text, ...]:
         Text(verdict.label, style if verdict.as_expected else "bold red"),
         ratio_text(verdict.tightness),
         verdict.tally,
-        str(verdict.power[0]) if verdict.power else "",
+        *(next((str(p) for p in verdict.power if p.of_rule == kind), "") for kind in (False, True)),
     )

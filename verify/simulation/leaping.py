@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...algorithms.algorithm import Algorithm
+from ...algorithms.algorithm import AnyAlgorithm
 from ...algorithms.planned import Planner, Stretch
 from ...estimators.arrays import Floats, Ints
 from .. import limits
@@ -14,7 +14,7 @@ from ..trace import Trace, checkpoints
 from .tallies import tally_for
 
 
-def can_leap(algorithm: Algorithm, instance: Bandit) -> bool:
+def can_leap(algorithm: AnyAlgorithm, instance: Bandit) -> bool:
     return algorithm.leaps and all(
         isinstance(law, Discrete) and len(law.atoms[0]) <= limits.LEAPT_ATOMS
         for law in instance.laws

@@ -1,20 +1,21 @@
 """One run, as a task."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any, cast
 
 from ...algorithms import ALGORITHMS
-from ...algorithms.algorithm import Algorithm
-from ...algorithms.learner import PointLearner
-from ...algorithms.planned import Planner
-from ...algorithms.variant import Variant
+from ...algorithms.algorithm import AnyAlgorithm
+from ...algorithms.parameters import Variant
+from ...algorithms.plain_python import PythonAlgorithm
+from ...estimators.registry import is_our_paper
 from .. import limits
+from ..instances.instance import Instance
 from ..instances.kinds import AnyInstance
-from ..instances.lipschitz import LipschitzInstance
 from ..instances.tapes import Openings
 from ..trace import Trace
 from .leaping import can_leap, leap
-from .roaming import roam
-from .stepping import step
+from .python_loop import play_python
+from .settings import SETTINGS
 
 _BYTES_PER_KEPT_SAMPLE = 32  # Two numbers, held twice while the storage grows.
 
@@ -23,16 +24,16 @@ _BYTES_PER_KEPT_SAMPLE = 32  # Two numbers, held twice while the storage grows.
 class Run:
     """Unless it leaps, the nth observation of an arm depends on the seed, not on the policy."""
 
-    algorithm: Algorithm
+    algorithm: AnyAlgorithm
     instance: AnyInstance
     seed: int
-    variant: Variant = field(default_factory=Variant)
+    variant: Variant = field(default_factory=dict)
     openings: Openings = field(default_factory=dict)
     record: bool = False
     may_leap: bool = True
 
     def __post_init__(self) -> None:
-        self.algorithm.require_fit(isinstance(self.instance, LipschitzInstance))
+        self.algorithm.require_fit(self.instance.setting)
         if self.leaps:
             return
         advice = "lower the horizon"
@@ -52,21 +53,29 @@ class Run:
     @property
     def key(self) -> str | None:
         """All that the trace depends on, unless the algorithm is a user's."""
-        if ALGORITHMS.get(self.algorithm.name) is not self.algorithm:
+        name = self.algorithm.name
+        if ALGORITHMS.get(name) is not self.algorithm or not is_our_paper(
+            ALGORITHMS.paper_of(name)
+        ):
             return None
         settings = (self.seed, self.variant, self.openings, self.record, self.may_leap)
         return f"{self.algorithm.name} {settings} {self.instance.to_json()}"
 
     def __call__(self) -> Trace:
-        instance = self.instance
-        told = instance.told(self.algorithm.moment, self.seed)
-        learner = self.algorithm.build(told, self.variant)
-        if isinstance(instance, LipschitzInstance):
-            assert isinstance(learner, PointLearner)
-            trace = roam(learner, instance, self.seed, self.record)
-        elif self.leaps:
-            assert isinstance(learner, Planner)
-            return leap(learner, instance, self.seed, self.openings)
+        algorithm, instance, setting = (
+            self.algorithm,
+            self.instance,
+            SETTINGS[self.instance.setting],
+        )
+        told, how = (
+            instance.told(algorithm.assumption, self.seed),
+            (self.seed, self.openings, self.record),
+        )
+        if isinstance(algorithm, PythonAlgorithm):
+            trace = play_python(algorithm, self.variant, told, setting.recorder(instance, *how))
         else:
-            trace = step(learner, instance, self.seed, self.openings, self.record)
-        return replace(trace, deterministic=False) if self.algorithm.draws_lots else trace
+            learner: Any = algorithm.build(told, algorithm.variant(**self.variant))
+            if self.leaps:
+                return leap(learner, cast(Instance, instance), self.seed, self.openings)
+            trace = setting.play(learner, instance, *how)
+        return replace(trace, deterministic=False) if algorithm.draws_lots else trace

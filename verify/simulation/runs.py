@@ -13,7 +13,7 @@ from ..trace import Trace
 
 
 @dataclass(frozen=True)
-class Runs:
+class RegretCurves:
     """One algorithm's runs. `curves[run, j]` is the regret after round `rounds[j]`."""
 
     algorithm: str
@@ -21,7 +21,7 @@ class Runs:
     curves: Floats
 
     @classmethod
-    def of(cls, algorithm: str, traces: Sequence[Trace]) -> "Runs":
+    def of(cls, algorithm: str, traces: Sequence[Trace]) -> "RegretCurves":
         return cls(algorithm, traces[0].checkpoints, np.array([trace.curve for trace in traces]))
 
     @property

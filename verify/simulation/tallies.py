@@ -8,6 +8,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ...estimators.arrays import Floats, Ints
+from ...estimators.empirical import PlainMeans
+from ...estimators.errors import InputError
 from ...estimators.median import MediansOfMeans
 from ...estimators.truncated import TruncatedMeans
 from ..instances.laws import Discrete
@@ -78,11 +80,16 @@ class MedianTally(Tally[MediansOfMeans]):
         return float(np.median(self._sums(size * np.arange(blocks + 1))) / size)
 
 
+_TALLIES: dict[type, type[Tally[Any]]] = {
+    PlainMeans: MeanTally,
+    TruncatedMeans: TruncatedTally,
+    MediansOfMeans: MedianTally,
+}
+
+
 def tally_for(
     bank: object, law: Discrete, opening: Sequence[float], rng: np.random.Generator
 ) -> Tally[Any]:
-    if isinstance(bank, TruncatedMeans):
-        return TruncatedTally(law, opening, rng, bank)
-    if isinstance(bank, MediansOfMeans):
-        return MedianTally(law, opening, rng, bank)
-    return MeanTally(law, opening, rng, bank)
+    if type(bank) not in _TALLIES:
+        raise InputError(f"an algorithm on {type(bank).__name__} cannot leap; give it leaps=False")
+    return _TALLIES[type(bank)](law, opening, rng, bank)

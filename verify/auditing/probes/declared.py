@@ -8,9 +8,9 @@ import numpy as np
 
 from ...claim import Context
 from ...stats import binomial_limits
-from .. import wrongdoers
+from .. import controls
 from ..case import Case, Outcome
-from ..probe import Budget, Fault, Probe, UndecidedError
+from ..probe import Fault, Probe, TimeBudget, UndecidedError
 from .general import first_difference, ordinary_case
 from .learning import horizons
 
@@ -20,23 +20,25 @@ class _Invariance(Probe):
 
     scale: ClassVar[float] = 1.0
     shift: ClassVar[float] = 0.0  # As a share of the span.
-    wrong = ("a target that reads the rewards' digits", wrongdoers.Literal)
+    wrong = ("a target that reads the rewards' digits", controls.Literal)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        if self.brief.traits.binary:
+        if self.spec.traits.binary:
             return
-        low = self.brief.span[0]
+        low = self.spec.rewards.span[0]
         for n_arms in (2, 4):
-            case = ordinary_case(self.brief, rng, n_arms, 1500)
+            case = ordinary_case(self.spec, rng, n_arms, 1500)
             # Into the lower half of the span, so that there is room to move.
-            case = case.but(**_mapped(case, 0.5, low / 2), v=max(map(abs, self.brief.span)) ** 2)
+            case = case.but(
+                **_mapped(case, 0.5, low / 2), v=max(map(abs, self.spec.rewards.span)) ** 2
+            )
             if case.kind == "estimator":
                 sizes = [*range(1, 80), *range(80, 1000, 23)]
                 case = case.but(tapes=[case.tapes[0][:size] for size in sizes])
             yield case
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
-        low, high = self.brief.span
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
+        low, high = self.spec.rewards.span
         shift = self.shift * (high - low)
         moved = case.but(**_mapped(case, self.scale, shift))
         moved = moved.but(v=case.problem.v * self.scale ** (1 + case.problem.epsilon))
@@ -93,12 +95,14 @@ class Scale(_Invariance):
 class Sublinear(Probe):
     name = "sublinear"
     promise = "Its regret grew more slowly than the horizon"
-    wrong = ("uniform play", wrongdoers.Aimless)
+    wrong = ("uniform play", controls.Aimless)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        yield self.brief.case([self.brief.placed([0.1]), self.brief.placed([0.9])], 3000)
+        yield self.spec.case(
+            [self.spec.rewards.placed([0.1]), self.spec.rewards.placed([0.9])], 3000
+        )
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         for horizon in (32_000, 320_000):
             short, long = (budget.play(case.lasting(each)) for each in (horizon // 16, horizon))
             if not long.is_whole:
@@ -122,14 +126,14 @@ class Sublinear(Probe):
 class SideObservations(Probe):
     name = "side-observations"
     promise = "Its neighbours' rewards changed its choices"
-    wrong = ("a policy that ignores them", wrongdoers.Stuck)
+    wrong = ("a policy that ignores them", controls.Stuck)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        tapes = [self.brief.placed(shares) for shares in ([0.1], [0.3], [0.9, 0, 0.9])]
-        case = self.brief.case(tapes, 3000, list(combinations(range(3), 2)))
-        yield case.but(side_rewards=self.brief.placed([1, 1, 0]).tolist())
+        tapes = [self.spec.rewards.placed(shares) for shares in ([0.1], [0.3], [0.9, 0, 0.9])]
+        case = self.spec.case(tapes, 3000, list(combinations(range(3), 2)))
+        yield case.but(side_rewards=self.spec.rewards.placed([1, 1, 0]).tolist())
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         for horizon in horizons(case):
             case = case.lasting(horizon)
             true, false = budget.play(case.but(side_rewards=[]), 0.5), budget.play(case)
@@ -151,14 +155,14 @@ class SideObservations(Probe):
 class FairTies(Probe):
     name = "fair-ties"
     promise = "It broke ties evenly"
-    wrong = ("ties that go to the first arm", wrongdoers.Stuck)
+    wrong = ("ties that go to the first arm", controls.Stuck)
     _SEEDS = 90
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        case = self.brief.case([self.brief.placed([1])] * 3, 1000)
+        case = self.spec.case([self.spec.rewards.placed([1])] * 3, 1000)
         yield case.but(rounds=4, seed=int(rng.integers(2**30)))
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         seeds = range(case.problem.seed, case.problem.seed + self._SEEDS)
         picks = np.bincount([budget.play(case.but(seed=s)).choices[-1] for s in seeds], minlength=3)
         share = binomial_limits(int(picks.max()), self._SEEDS, Context.alpha / 3).low
@@ -176,48 +180,3 @@ class FairTies(Probe):
             3 * share,
             shrinks=False,
         )
-
-
-class Uniformity(Probe):
-    """The rule of uniform play. Pairs of rounds are counted, so that a fixed cycle fails."""
-
-    name = "rule"
-    promise = "Its choices were uniform, and independent from round to round"
-    wrong = ("a range that ends short", wrongdoers.Narrow)
-
-    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        for n_arms in (3, 5):
-            yield ordinary_case(self.brief, rng, n_arms, 20_000)
-
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
-        cells, choices = len(case.tapes), np.array(budget.play(case, 0.5).choices)
-        if case.peaks:
-            choices = np.minimum(choices.ravel() * cells, cells - 1).astype(int)
-        pairs = choices[: len(choices) // 2 * 2].reshape(-1, 2) @ [cells, 1]
-        if ratio := unevenness(np.bincount(pairs, minlength=cells**2)):
-            if ratio <= 1:
-                return ratio
-            cell = f"min(int(x * {cells}), {cells - 1}) for p in run(CASE) for x in p"
-            return Fault(
-                "uniform",
-                case,
-                f"On {case}, pairs of choices were uneven: {np.bincount(pairs).tolist()}",
-                f"about {len(pairs) // cells**2:,} of each",
-                "a biased draw, a fixed cycle, or a use of the rewards",
-                f"cells = {f'[{cell}]' if case.peaks else 'run(CASE)'}\n"
-                "pairs = list(zip(cells[::2], cells[1::2]))\n"
-                f"assert [pairs.count(divmod(k, {cells})) for k in range({pairs.max() + 1})] != "
-                f"{np.bincount(pairs).tolist()}",
-                ratio,
-                shrinks=False,
-            )
-        raise UndecidedError("it is too slow to count")
-
-
-def unevenness(counts: np.ndarray) -> float:
-    """Above 1 if an equal chance of each cell is refuted."""
-    total, alpha = int(counts.sum()), Context.alpha / (4 * len(counts))
-    if not total:
-        return 0.0
-    most, least = (binomial_limits(int(n), total, alpha) for n in (counts.max(), counts.min()))
-    return max(most.low * len(counts), 1 / (least.high * len(counts)))

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ....estimators.catalog import ESTIMATORS
+from ...checks.radius.measuring import judge_shortfalls
+from ...checks.radius.subjects import RadiusCase, subject_of
 from ...claim import Context
-from ...stats import binomial_limits
+from ...instances.laws import Finite, two_point
 from ...verdict import Control, Power
-from .. import designs, estimator_readings, wrongdoers
-from ..brief import Brief
+from .. import controls, estimator_readings
 from ..case import Case, Outcome
-from ..probe import Budget, Fault, Probe, UndecidedError
+from ..probe import Fault, Probe, TimeBudget, UndecidedError
+from ..spec import AuditSpec
 from .general import OUTLIER
 
 _NEAR = 0.05  # As a share of the span.
@@ -21,24 +23,24 @@ _MANY = 20_000
 class Accuracy(Probe):
     name = "accuracy"
     promise = "It came near the mean of many samples"
-    wrong = ("the estimate 0", wrongdoers.Aimless)
+    wrong = ("the estimate 0", controls.Aimless)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        brief = self.brief
+        spec = self.spec
         for shares in (rng.random(_MANY) < 0.3, rng.random(_MANY), rng.random(_MANY) ** 4):
-            yield brief.case([brief.placed(shares)], _MANY)
-        if brief.limits[0] < -1:
-            yield brief.case([-rng.random(_MANY)], _MANY)
-        if brief.traits.heavy_tails:
-            case = brief.case([brief.placed(rng.random(_MANY))], _MANY)
-            for outlier in brief.allowed([OUTLIER, -OUTLIER]).tolist():
+            yield spec.case([spec.rewards.placed(shares)], _MANY)
+        if spec.rewards.limits[0] < -1:
+            yield spec.case([-rng.random(_MANY)], _MANY)
+        if spec.traits.heavy_tails:
+            case = spec.case([spec.rewards.placed(rng.random(_MANY))], _MANY)
+            for outlier in spec.rewards.allowed([OUTLIER, -OUTLIER]).tolist():
                 yield case.but(tapes=[[*case.tapes[0][:99], outlier, *case.tapes[0][100:]]])
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         (found,), tape = budget.play(case).estimates, np.array(case.tapes[0])
         assert found is not None
         mean = float(tape[np.abs(tape) < OUTLIER].mean())
-        near = _NEAR * max(np.ptp(self.brief.span), abs(mean))
+        near = _NEAR * max(np.ptp(self.spec.rewards.span), abs(mean))
         if abs(found - mean) <= near:
             return float(abs(found - mean) / near)
         return Fault(
@@ -53,7 +55,7 @@ class Accuracy(Probe):
         )
 
 
-class _Gappy(wrongdoers.Aimless):
+class _Gappy(controls.Aimless):
     def __call__(self, samples: Sequence[float]) -> float:
         return samples[0] + len(samples) % 2
 
@@ -66,11 +68,11 @@ class Constants(Probe):
     wrong = ("an estimate that depends on the remainder of n", _Gappy)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        value = self.brief.placed([0.9]).tolist()
-        case = self.brief.case([value * size for size in range(1, 200)], 200)
+        value = self.spec.rewards.placed([0.9]).tolist()
+        case = self.spec.case([value * size for size in range(1, 200)], 200)
         yield case.but(least_samples=200)
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         value, exact = case.tapes[0][0], None
         for tape, found in zip(case.tapes, budget.play(case).estimates, strict=False):
             if found is not None and abs(found - value) <= 1e-12 * abs(value):
@@ -89,24 +91,24 @@ class Constants(Probe):
         return 0.0
 
 
-class Formula(Probe):
+class EstimatorRule(Probe):
     name = "rule"
     promise = "Every estimate was one that the named estimator allows"
 
-    def __init__(self, brief: Brief) -> None:
-        super().__init__(brief)
+    def __init__(self, spec: AuditSpec) -> None:
+        super().__init__(spec)
         self._outcomes: list[Outcome] = []
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        return designs.for_estimator(self.brief, rng)
+        return estimator_readings.cases_for(self.spec, rng)
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         self._outcomes.append(outcome := budget.play(case, 0.3))
         closest = 0.0
         for tape, found in zip(case.tapes, outcome.estimates, strict=False):
             if found is None or len(tape) < case.least_samples:
                 continue
-            allowed = estimator_readings.allowed(str(self.brief.name), tape, case.problem)
+            allowed = estimator_readings.allowed(str(self.spec.name), tape, case.problem)
             closest = max(closest, estimator_readings.excess(found, allowed, tape))
             if closest > 1:
                 (low, high), room = allowed[0], estimator_readings.rounding(tape)
@@ -122,11 +124,13 @@ class Formula(Probe):
                 )
         return closest
 
-    def cause(self, fault: Fault, budget: Budget) -> str:
-        return fault.cause or estimator_readings.likely_cause(str(self.brief.name), self._outcomes)
+    def cause(self, fault: Fault, budget: TimeBudget) -> str:
+        return fault.cause or estimator_readings.likely_cause(str(self.spec.name), self._outcomes)
 
     def controls(self, cases: Sequence[Case]) -> tuple[list[Control], list[Power]]:
-        others = [name for name in ESTIMATORS if name != self.brief.name]
+        others = [
+            name for name, each in ESTIMATORS.items() if each.definition and name != self.spec.name
+        ]
         return [
             Control(
                 f"the {ESTIMATORS[name].title}", not estimator_readings.fits(name, self._outcomes)
@@ -140,40 +144,50 @@ class Radius(Probe):
 
     name = "theorem"
     promise = "It missed the mean by its stated radius no more often than δ"
-    wrong = ("the estimate 0", wrongdoers.Aimless)
+    wrong = ("the estimate 0", controls.Aimless)
     _CHANCE = 0.02
 
     def _values(self) -> list[float]:
-        return list(self.brief.allowed([0.95, 3.0 if self.brief.limits[1] > 3 else 0.0]).tolist())
+        return list(
+            self.spec.rewards.allowed(
+                [0.95, 3.0 if self.spec.rewards.limits[1] > 3 else 0.0]
+            ).tolist()
+        )
+
+    def _law(self) -> Finite:
+        usual, rare = self._values()
+        return two_point(rare, self._CHANCE, usual)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         usual, rare = self._values()
         tapes = np.where(rng.random((200, 600)) < self._CHANCE, rare, usual)
-        centre = usual + self._CHANCE * (rare - usual) if self.brief.moment == "central" else 0
-        v = np.dot([1 - self._CHANCE, self._CHANCE], (np.array([usual, rare]) - centre) ** 2)
-        yield self.brief.case(list(tapes), 600, v=max(float(v), 1e-9), delta=0.1)
+        v = self.spec.assumption.least_v(self._law(), 1.0)
+        yield self.spec.case(list(tapes), 600, v=max(v, 1e-9), delta=0.1)
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
-        (usual, rare), told = self._values(), case.problem
-        mean = usual + self._CHANCE * (rare - usual)
-        radius = ESTIMATORS[str(self.brief.name)].radius(
-            epsilon=told.epsilon, v=told.v, delta=told.delta, n=len(case.tapes[0])
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
+        law, told, subject = self._law(), case.problem, subject_of(ESTIMATORS[str(self.spec.name)])
+        drawn = RadiusCase(
+            law=law, epsilon=told.epsilon, v=told.v, delta=told.delta, n=len(case.tapes[0])
         )
-        misses = np.abs(np.array(budget.play(case).estimates, np.float64) - mean)
-        if len(misses) < 20:
+        if unmet := subject.radius.unmet(**drawn.values):
+            raise UndecidedError(f"its radius needs {unmet}")
+        shortfalls = law.mean - np.array(budget.play(case).estimates, np.float64)
+        if len(shortfalls) < 20:
             raise UndecidedError("it is too slow to sample")
-        beyond = binomial_limits(int((misses > radius).sum()), len(misses), Context.alpha)
-        ratio = float(np.quantile(misses, 1 - 2 * told.delta) / radius)
-        if beyond.low <= 2 * told.delta:
-            return ratio
+        found = judge_shortfalls(subject, drawn, shortfalls, Context.alpha)
+        if not found.violated:
+            return max(found.ratio, 0.0)
+        sign = 1 if found.case.side == "lower" else -1
         return Fault(
             "theorem",
             case,
-            f"It missed the mean by more than {radius:.4g} in {beyond.estimate:.0%} of the trials",
-            f"at most {2 * told.delta:.0%}",
+            f"It missed the mean by more than {found.radius:.4g}, on the {found.case.side} side, "
+            "in "
+            f"{found.chance.estimate:.0%} of the trials",
+            f"at most {told.delta:.0%}",
             "a bias; see audit.rule",
-            f"misses = [abs(found - {mean}) > {radius} for found in run(CASE)]\n"
-            f"assert sum(misses) <= {2 * told.delta} * len(misses)",
-            ratio,
+            f"misses = [{sign} * ({law.mean} - found) > {found.radius} for found in run(CASE)]\n"
+            f"assert sum(misses) <= {told.delta} * len(misses)",
+            found.ratio,
             shrinks=False,
         )

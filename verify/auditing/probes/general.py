@@ -5,64 +5,66 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .. import wrongdoers
-from ..brief import Brief
+from ....algorithms.rules.trials import uneven_edges
+from .. import controls
 from ..case import Case, Outcome
-from ..designs import uneven_edges
-from ..probe import Budget, Fault, Probe, UndecidedError
+from ..probe import Fault, Probe, TimeBudget, UndecidedError
+from ..spec import AuditSpec
 
 OUTLIER = 1e9
 _FEW_SAMPLES = 400  # Without a name, we cannot know how many an estimator needs.
 
 
-def ordinary_case(brief: Brief, rng: np.random.Generator, n_arms: int, rounds: int) -> Case:
+def ordinary_case(spec: AuditSpec, rng: np.random.Generator, n_arms: int, rounds: int) -> Case:
     """Noisy rewards within the span, with no exact ties unless they are binary."""
     seed = int(rng.integers(2**31))
-    if brief.in_cube:
-        peak = brief.peak(rng.random(brief.traits.dim).round(2).tolist(), 0.9, 0.8)
+    if spec.in_cube:
+        peak = spec.peak(rng.random(spec.traits.dim).round(2).tolist(), 0.9, 0.8)
         noise = rng.uniform(-0.1, 0.1, (n_arms, min(rounds, 500))) * peak.slope
-        return brief.case(list(noise), rounds, peaks=[peak], seed=seed)
+        return spec.case(list(noise), rounds, peaks=[peak], seed=seed)
     means = rng.permutation(np.linspace(0.3, 0.7, n_arms))
-    tapes = brief.placed(means[:, None] + rng.uniform(-0.3, 0.3, (n_arms, min(rounds, 2000))))
-    case = brief.case(list(tapes), rounds, uneven_edges(n_arms, rng), seed=seed)
+    tapes = spec.rewards.placed(
+        means[:, None] + rng.uniform(-0.3, 0.3, (n_arms, min(rounds, 2000)))
+    )
+    case = spec.case(list(tapes), rounds, uneven_edges(n_arms, rng), seed=seed)
     return case.but(least_samples=_FEW_SAMPLES)
 
 
-class Runs(Probe):
+class ValidAnswers(Probe):
     name = "runs"
     promise = "Every answer was valid"
-    wrong = ("invalid answers", wrongdoers.Invalid)
+    wrong = ("invalid answers", controls.Invalid)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        brief = self.brief
-        yield (plain := ordinary_case(brief, rng, 3, 1000))
+        spec = self.spec
+        yield (plain := ordinary_case(spec, rng, 3, 1000))
         for epsilon in (1.0, 0.5):
             yield from (case.but(epsilon=epsilon) for case in self._constant(plain))
         for outlier in (OUTLIER, -OUTLIER):
-            if brief.limits[0] <= outlier <= brief.limits[1]:
+            if spec.rewards.limits[0] <= outlier <= spec.rewards.limits[1]:
                 yield plain.but(tapes=[[*t[:4], outlier, *t[5:]] for t in plain.tapes])
-        if math.isinf(brief.limits[0]):
+        if math.isinf(spec.rewards.limits[0]):
             yield plain.but(tapes=[[x - 2 for x in tape] for tape in plain.tapes], v=10.0)
-        if brief.kind == "estimator":
-            yield ordinary_case(brief, rng, 3, 2000)
+        if spec.kind == "estimator":
+            yield ordinary_case(spec, rng, 3, 2000)
             return
-        yield ordinary_case(brief, rng, 12, 2000)
-        if brief.in_cube:
-            yield ordinary_case(brief, rng, 3, 20_000)
+        yield ordinary_case(spec, rng, 12, 2000)
+        if spec.in_cube:
+            yield ordinary_case(spec, rng, 3, 20_000)
         else:
-            yield brief.case([brief.placed([0]), brief.placed([1])], 30_000)
+            yield spec.case([spec.rewards.placed([0]), spec.rewards.placed([1])], 30_000)
 
     def _constant(self, plain: Case) -> Iterator[Case]:
         """Ties everywhere, and rewards at each end of their range."""
-        if self.brief.in_cube:
-            yield plain.but(tapes=[[0.0]], peaks=[self.brief.peak([0.0] * plain.problem.dim)])
+        if self.spec.in_cube:
+            yield plain.but(tapes=[[0.0]], peaks=[self.spec.peak([0.0] * plain.problem.dim)])
             return
         for share in (0, 1):
-            length = 500 if self.brief.kind == "estimator" else 1
-            tape = self.brief.placed([share] * length).tolist()
+            length = 500 if self.spec.kind == "estimator" else 1
+            tape = self.spec.rewards.placed([share] * length).tolist()
             yield plain.but(tapes=[tape] * 3, v=max(1.0, tape[0] ** 2))
 
-    def judge(self, case: Case, budget: Budget) -> float:
+    def judge(self, case: Case, budget: TimeBudget) -> float:
         outcome = budget.play(case)
         if not outcome.is_whole:
             self.notes.add(f"It is slow, so a run was cut at {len(outcome.answers):,} rounds.")
@@ -80,14 +82,14 @@ def first_difference(one: Outcome, other: Outcome) -> str | None:
 class Seed(Probe):
     name = "seed"
     promise = "One seed gave the same answers twice"
-    wrong = ("a generator that the seed does not reach", wrongdoers.Shared)
+    wrong = ("a generator that the seed does not reach", controls.Shared)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        yield (case := ordinary_case(self.brief, rng, 4, 1500))
-        if self.brief.kind in ("arms", "graph"):  # Some draw lots only to break ties.
-            yield case.but(tapes=[self.brief.placed([1]).tolist()] * 4, v=2 * case.problem.v)
+        yield (case := ordinary_case(self.spec, rng, 4, 1500))
+        if self.spec.kind in ("arms", "graph"):  # Some draw lots only to break ties.
+            yield case.but(tapes=[self.spec.rewards.placed([1]).tolist()] * 4, v=2 * case.problem.v)
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         runs = [budget.play(case, 0.2, fresh=True) for _ in range(2)]
         if difference := first_difference(*runs):
             return Fault(
@@ -105,14 +107,14 @@ class Seed(Probe):
 class Isolation(Probe):
     name = "isolation"
     promise = "Other instances did not change its answers"
-    wrong = ("state that instances share", wrongdoers.Reseeding)
+    wrong = ("state that instances share", controls.Reseeding)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        case = ordinary_case(self.brief, rng, 4, 1500)
-        other = ordinary_case(self.brief, rng, 4, 500)
+        case = ordinary_case(self.spec, rng, 4, 1500)
+        other = ordinary_case(self.spec, rng, 4, 500)
         yield case.but(companion=other.but(epsilon=0.8, delta=0.1, v=2 * other.problem.v))
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         alone = budget.play(case.but(companion=None), 0.2, fresh=True)
         if not (difference := first_difference(alone, budget.play(case, 0.5))):
             return 0.0

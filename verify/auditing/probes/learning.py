@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...instances.landscapes import Peaks
-from .. import wrongdoers
-from ..brief import Brief
+from .. import controls
 from ..case import Case, Outcome
-from ..probe import Budget, Fault, Probe, UndecidedError
+from ..probe import Fault, Probe, TimeBudget, UndecidedError
+from ..spec import AuditSpec
 from .general import OUTLIER
 
 _LEAD = 1.1
@@ -97,52 +97,52 @@ class BestArm(Probe):
     name = "best-arm"
     promise = "It favoured a clearly best arm, wherever that stood"
     seconds = 15.0
-    wrong = ("a policy that stays on one arm", wrongdoers.Stuck)
+    wrong = ("a policy that stays on one arm", controls.Stuck)
 
-    def __init__(self, brief: Brief) -> None:
-        super().__init__(brief)
+    def __init__(self, spec: AuditSpec) -> None:
+        super().__init__(spec)
         self._enough = 0  # The horizon that it has needed so far.
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         seeds = iter(rng.integers(2**31, size=100).tolist())
-        for case in self._in_cubes(rng) if self.brief.in_cube else self._with_arms(rng):
+        for case in self._in_cubes(rng) if self.spec.in_cube else self._with_arms(rng):
             yield case.but(seed=next(seeds))
 
     def _with_arms(self, rng: np.random.Generator) -> Iterator[Case]:
-        brief, path = self.brief, [(0, 1), (1, 2), (2, 3)]
+        spec, path = self.spec, [(0, 1), (1, 2), (2, 3)]
         for best in (2, 1, 0):
             yield self.constant(np.roll([0.9, 0.1, 0.3], best).tolist())
         for best in (0, 1):
             # The best arm starts well, so that greedy play is not blamed for bad luck.
             coins = rng.random((2, _NOISY_VALUES)) < np.roll([0.85, 0.15], best)[:, None]
             coins[:, :3] = coins[:, -1:] = np.arange(2)[:, None] == best
-            yield brief.case(list(brief.placed(coins)), 3000)
+            yield spec.case(list(spec.rewards.placed(coins)), 3000)
         for best in (4, 2, 0):
             means = np.roll([0.85, 0.2, 0.15, 0.25, 0.2], best)[:, None]
             tapes = means + rng.uniform(-0.15, 0.15, (5, _NOISY_VALUES))
             tapes[:, -1:] = means
-            yield brief.case(list(brief.placed(tapes)), 3000, path)
-        if brief.limits[0] < 0 and math.isinf(brief.limits[0]):
-            yield brief.case([[-1.9], [-0.1]], 3000)
-        if brief.limits[1] > OUTLIER:
+            yield spec.case(list(spec.rewards.placed(tapes)), 3000, path)
+        if spec.rewards.limits[0] < 0 and math.isinf(spec.rewards.limits[0]):
+            yield spec.case([[-1.9], [-0.1]], 3000)
+        if spec.rewards.limits[1] > OUTLIER:
             case = self.constant([0.1, 0.9])
             yield case.but(tapes=[case.tapes[0], [*case.tapes[1] * 3, OUTLIER, *case.tapes[1]]])
         yield self.constant([0.0, 1.0]).lasting(20_000)
 
     def constant(self, shares: list[float]) -> Case:
-        return self.brief.case([self.brief.placed([share]) for share in shares], 3000)
+        return self.spec.case([self.spec.rewards.placed([share]) for share in shares], 3000)
 
     def _in_cubes(self, rng: np.random.Generator) -> Iterator[Case]:
-        for dim in sorted({1, self.brief.traits.dim}):
+        for dim in sorted({1, self.spec.traits.dim}):
             for x in (0.05, 0.95):
-                yield self.brief.case([[0.0]], 20_000, peaks=[self.brief.peak([x] * dim)])
+                yield self.spec.case([[0.0]], 20_000, peaks=[self.spec.peak([x] * dim)])
             for x in (1.0, 0.0):
-                peak = self.brief.peak([x] * dim, 0.95, 0.9)
+                peak = self.spec.peak([x] * dim, 0.95, 0.9)
                 noise = rng.uniform(-0.05, 0.05, (5, 400)) * peak.slope
                 noise[:, -1] = 0
-                yield self.brief.case(list(noise), 3000, peaks=[peak])
+                yield self.spec.case(list(noise), 3000, peaks=[peak])
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         ladder = horizons(case)
         least = min(max(self._enough, case.rounds), ladder[-1])
         for horizon in (each for each in ladder if each >= least):
@@ -178,11 +178,11 @@ class Recovers(BestArm):
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         for best in (1, 0):
-            rival = [0.3] if not self.brief.traits.binary else [1, 0, 0] * 1000
+            rival = [0.3] if not self.spec.traits.binary else [1, 0, 0] * 1000
             tapes = [rival, rival]
             tapes[best] = [0, 0, 0, 1]
-            case = self.brief.case([self.brief.placed(tape) for tape in tapes], 3000)
-            yield case.but(v=max(map(abs, self.brief.span)) ** 2)
+            case = self.spec.case([self.spec.rewards.placed(tape) for tape in tapes], 3000)
+            yield case.but(v=max(map(abs, self.spec.rewards.span)) ** 2)
 
 
 class HeavyTails(BestArm):
@@ -192,7 +192,7 @@ class HeavyTails(BestArm):
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         case = self.constant([0.1, 0.9])
         (low,), (high,) = case.tapes
-        loss, gain = self.brief.allowed([-OUTLIER, OUTLIER]).tolist()
+        loss, gain = self.spec.rewards.allowed([-OUTLIER, OUTLIER]).tolist()
         yield case.but(tapes=[[low], [high] * 3 + [loss, high]])
         yield case.but(tapes=[[low] * 3 + [gain, low], [high]])
 
@@ -202,13 +202,13 @@ class Reach(Probe):
 
     name = "reach"
     promise = "It left no arm out"
-    wrong = ("a range that ends short", wrongdoers.Narrow)
+    wrong = ("a range that ends short", controls.Narrow)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         for n_arms in (3, 7):
-            yield self.brief.case([self.brief.placed([1])] * n_arms, 3000)
+            yield self.spec.case([self.spec.rewards.placed([1])] * n_arms, 3000)
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         outcome = budget.play(case)
         pulls = np.bincount(outcome.choices, minlength=len(case.tapes))
         if (pulls == 0).sum() != 1 or not outcome.is_whole:

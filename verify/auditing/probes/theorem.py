@@ -9,29 +9,33 @@ from itertools import combinations
 
 import numpy as np
 
-from ....algorithms.statements import RegretBound
+from ....estimators.registry import papers
+from ...checks.regret.measured import judged
 from ...claim import Claim
-from ...instances.bounds import bound_value
 from ...instances.instance import Instance
 from ...instances.kinds import AnyInstance
 from ...instances.laws import Constant
 from ...instances.lipschitz import LipschitzInstance
 from ...instances.value import BoundValue, informative_from
-from ...papers import each_claim
+from ...registering import claims_of
+from ...stats import Range
 from ...verdict import Control, Power, Status
-from ..brief import Brief
 from ..case import Case
-from ..probe import Budget, Fault, Probe, UndecidedError
+from ..probe import Fault, Probe, TimeBudget, UndecidedError
+from ..spec import AuditSpec
 
 _LONGEST = 1_500_000
 
 
-def theorem_of(brief: Brief) -> Claim | None:
-    """The first claim that bounds this algorithm's regret, with a constant."""
-    for claim in each_claim():
-        explicit = isinstance(claim.formula, RegretBound) and not claim.formula.order_only
-        if claim.algorithm == brief.name and explicit and claim.expected != Status.REFUTED:
-            return claim
+def theorem_of(spec: AuditSpec) -> Claim | None:
+    """The first claim that bounds this algorithm's regret, with a constant, in every run."""
+    if spec.algorithm.draws_lots:  # One run says little of its mean.
+        return None
+    for paper in papers().values():
+        for claim in claims_of(paper) if spec.algorithm in paper.listed("algorithms") else ():
+            stated = claim.guarantee if claim.is_compared else None
+            if stated and stated.algorithm.name == spec.name and not stated.bound.order_only:
+                return claim
     return None
 
 
@@ -52,23 +56,23 @@ class Theorem(Probe):
     promise = "Its regret was within the theorem's bound"
 
     def _bound(self, case: Case) -> BoundValue:
-        claim = theorem_of(self.brief)
+        claim = theorem_of(self.spec)
         assert claim
-        assert isinstance(claim.formula, RegretBound)
+        assert claim.guarantee
         self.notes.add(f"The bound is that of {claim.id}.")
-        return bound_value(claim.formula, _instance(case), claim.moment)
+        return claim.guarantee.value(_instance(case))
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        brief = self.brief
-        low, high = brief.allowed([-0.5, 0.5] if brief.moment else [0, 1]).tolist()
-        if brief.in_cube:
-            peak = brief.peak([1.0]).changed(height=high, slope=min(high - low, 1) or 1)
-            drafts = [brief.case([[0.0]], 10_000, peaks=[peak])]
+        spec = self.spec
+        low, high = spec.rewards.allowed([-0.5, 0.5] if spec.assumption.uses_v else [0, 1]).tolist()
+        if spec.in_cube:
+            peak = spec.peak([1.0]).changed(height=high, slope=min(high - low, 1) or 1)
+            drafts = [spec.case([[0.0]], 10_000, peaks=[peak])]
         else:
             clique = list(combinations(range(8), 2))
             drafts = [
-                brief.case([[low], [high]], 10_000),
-                brief.case([[low]] * 8 + [[high]], 10_000, clique),
+                spec.case([[low], [high]], 10_000),
+                spec.case([[low]] * 8 + [[high]], 10_000, clique),
             ]
         for case in drafts if low < high else ():
             rate = _instance(case).uniform_regret / case.rounds
@@ -76,8 +80,8 @@ class Theorem(Probe):
             if start < _LONGEST:
                 yield case.lasting(max(int(1.5 * start), 10_000))
 
-    def judge(self, case: Case, budget: Budget) -> Fault | float:
-        instance, limit = _instance(case), self._bound(case).value
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
+        instance, bound = _instance(case), self._bound(case)
         outcome = budget.play(case)
         if isinstance(instance, Instance):
             regret = float(instance.gaps[outcome.choices].sum())
@@ -86,7 +90,8 @@ class Theorem(Probe):
             regret = float(instance.landscape.gaps(np.reshape(outcome.choices, (-1, 1))).sum())
             peak = case.peaks[0]
             test = f"regret = sum({peak.slope} * abs(x - {peak.at[0]}) for (x,) in run(CASE))"
-        if regret > limit:
+        limit = bound.value
+        if judged(Range(regret, regret, regret), bound, instance, "")[0] == Status.REFUTED:
             return Fault(
                 "theorem",
                 case,

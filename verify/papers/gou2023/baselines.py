@@ -1,55 +1,50 @@
 """The bounds that Table 1 and Section 2 give for earlier algorithms."""
 
-from functools import partial
-
-from ....algorithms.algorithm import Algorithm
+from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.graphical import baselines, baselines_bounds, elimination_bounds, lp_bounds
 from ....algorithms.graphical.elimination import aae_alphasample
 from ....algorithms.graphical.lp import ucb_lp
 from ....algorithms.statements import RegretBound
-from ....algorithms.variant import Variant
-from ...checks.expectation import Experiment
-from ...checks.order import Growth
-from ...checks.regret import Regret
+from ....estimators.assumptions import BOUNDED
+from ...checks.regret.claims import regret_claim
+from ...checks.regret.measured import Regret
+from ...checks.regret.order import Growth
 from ...claim import Check, Claim
+from ...guarantee import Guarantee
 from . import instances
-from .common import ASSUMPTIONS, BLIND, FEW_INSTANCES, ORDER_ONLY, conduct, on_problem
+from .common import ASSUMPTIONS, BLIND, FEW_INSTANCES, ORDER_ONLY, rule_check
 
 
-def _claim(algorithm: Algorithm, bound: RegretBound) -> Claim:
-    instance = instances.UNIT_PATHS if bound.unit_rewards else instances.UNEVEN
+def _claim(algorithm: AnyAlgorithm, bound: RegretBound) -> Claim:
+    instance = instances.UNIT_PATHS if algorithm.assumption == BOUNDED else instances.UNEVEN
     check: Check
     if bound.order_only:
         check = Growth(
             name="horizon",
-            experiment=Experiment(algorithm, instances.UNIT_STAR, runs=12),
-            order=bound,
+            instance=instances.UNIT_STAR,
+            runs=12,
             horizons=(40_000, 200_000, 1_000_000),
             about="a star beside the best arm",
         )
     else:
-        controls = {"ten times the radius": Variant(multiplier=10.0)}
+        controls = {"ten times the radius": {"multiplier": 10.0}}
         if algorithm.kind == "graph":
-            controls[BLIND] = Variant(side_observations=False)
+            controls[BLIND] = {"side_observations": False}
         check = Regret(
             name="clique",
-            experiment=Experiment(algorithm, instances.UNIT_CLIQUE),
-            bound=bound,
+            instance=instances.UNIT_CLIQUE,
             about="a clique of 24 coins beside the best arm",
             controls=controls,
         )
-    return Claim(
-        id=f"gou2023.baselines.{algorithm.name}",
-        title=f"Regret of {algorithm.title}",
+    return regret_claim(
+        f"gou2023.baselines.{algorithm.name}",
+        Guarantee(algorithm, bound),
+        check,
+        rule_check(algorithm, instance),
         statement=f"The expected regret of {algorithm.title} is at most this.",
-        formula=bound,
-        moment=algorithm.moment,
-        algorithm=algorithm.name,
-        assumptions=ASSUMPTIONS[algorithm.moment],
+        assumptions=ASSUMPTIONS[algorithm.assumption],
         cannot_show=f"{ORDER_ONLY if bound.order_only else FEW_INSTANCES} The algorithm is as "
-        "docs/algorithms.md reads it; we could not open its original paper.",
-        on_problem=None if bound.order_only else partial(on_problem, algorithm, bound),
-        checks=(check, conduct(algorithm, instance)),
+        "docs/algorithms.md reads it.",
     )
 
 

@@ -6,21 +6,20 @@ from functools import partial
 import networkx as nx
 from sympy import Expr, log
 
-from ....algorithms.algorithm import Algorithm
+from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.graphical import baselines_bounds, ucb_bounds
 from ....algorithms.graphical.elimination import raae_tem
 from ....algorithms.graphical.elimination_bounds import AAE_ORDER, ORDER
 from ....algorithms.graphical.ucb import run_tem, rune_tem
-from ....algorithms.variant import Variant
 from ....estimators.symbols import epsilon, gap, gap_max, gap_min, horizon, v
-from ...checks import graph_measures as measures
-from ...checks.algebra import Identity
-from ...checks.expectation import Experiment
-from ...checks.exponent import Band
-from ...checks.graph_measures import ALPHA_SUM, CLIQUE_SUM, with_gaps
-from ...checks.inequality import Inequality
-from ...checks.properties import Property
-from ...checks.scaling import Family, Scaling
+from ...checks.computed import graph_measures as measures
+from ...checks.computed.cases import Inequality
+from ...checks.computed.graph_measures import ALPHA_SUM, CLIQUE_SUM, with_gaps
+from ...checks.computed.identity import Identity
+from ...checks.computed.properties import Property
+from ...checks.fits.exponent import Band
+from ...checks.fits.scaling import Family, Scaling
+from ...checks.regret.expectation import Experiment
 from ...claim import Check, Claim
 from ...verdict import Status
 from .common import BLIND, RAW
@@ -52,8 +51,10 @@ def _same(name: str, meaning: str, left: Expr, right: Expr, wrong: Mapping[str, 
     return Identity(name=name, left=left, right=right, meaning=meaning, controls=wrong)
 
 
-def _regrets(algorithm: Algorithm, graphs: Mapping[int, nx.Graph], blind: bool = False) -> Family:
-    variant = Variant(side_observations=not blind)
+def _regrets(
+    algorithm: AnyAlgorithm, graphs: Mapping[int, nx.Graph], blind: bool = False
+) -> Family:
+    variant = {"side_observations": not blind}
     return {
         x: Experiment(
             algorithm, with_gaps(graph, [2.0] * len(graph), horizon=400_000), variant
@@ -67,7 +68,7 @@ def _cliques(count: int, size: int) -> nx.Graph:
 
 
 def _flat(
-    name: str, algorithm: Algorithm, quantity: str, graphs: Mapping[int, nx.Graph]
+    name: str, algorithm: AnyAlgorithm, quantity: str, graphs: Mapping[int, nx.Graph]
 ) -> Scaling:
     return Scaling(
         name=name,
@@ -81,7 +82,7 @@ def _flat(
     )
 
 
-def _linear(algorithm: Algorithm) -> Scaling:
+def _linear(algorithm: AnyAlgorithm) -> Scaling:
     counts = (2, 4, 8, 16)
     return Scaling(
         name=f"{algorithm.name}-alpha",
@@ -236,7 +237,8 @@ CLAIMS = (
         "So the slack is in the clique bound, not in RUN-TEM.",
         _CONSTANT_ARMS,
         *(_flat(f"{a.name}-cover", a, "χ̄, at α = 2", _MYCIELSKI) for a in (run_tem, raae_tem)),
-        *map(_linear, (run_tem, raae_tem)),
+        _linear(run_tem),
+        _linear(raae_tem),
     ),
     _claim(
         "fixed-cliques",

@@ -4,94 +4,94 @@ from functools import partial
 
 from sympy import Expr
 
-from ....algorithms.algorithm import Algorithm
+from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.graphical import elimination_bounds as stated
 from ....algorithms.graphical.elimination import raae_mom, raae_tem
 from ....algorithms.statements import Epochs, RegretBound
-from ....algorithms.variant import Variant
 from ....estimators import median_bounds, truncated_bounds
+from ....estimators.assumptions import CENTRAL_MOMENT
 from ....estimators.symbols import n
-from ...checks.algebra import Identity
-from ...checks.expectation import Experiment
-from ...checks.order import Growth, HiddenConstant
-from ...checks.regret import Regret
+from ...checks.computed.identity import Identity
+from ...checks.regret.claims import regret_claim
+from ...checks.regret.measured import Regret
+from ...checks.regret.order import Growth, HiddenConstant
 from ...claim import Check, Claim
+from ...guarantee import Guarantee
 from ...verdict import Status
 from . import instances
-from .common import ASSUMPTIONS, BLIND, FEW_INSTANCES, GREEDY, ORDER_ONLY, conduct, on_problem
+from .common import ASSUMPTIONS, BLIND, FEW_INSTANCES, GREEDY, ORDER_ONLY, rule_check
 
 _HORIZONS = (10**9, 10**12, 10**15, 10**18)
-_NO_FLOOR = Variant(short_blocks=True)
+_NO_FLOOR = {"short_blocks": True}
 
 
-def _regret_checks(algorithm: Algorithm, bound: RegretBound) -> tuple[Check, ...]:
+def _regret_checks(has_floor: bool) -> tuple[Check, ...]:
     return (
         Regret(
             name="clique",
-            experiment=Experiment(algorithm, instances.LARGE_CLIQUE, runs=8),
-            bound=bound,
+            instance=instances.LARGE_CLIQUE,
+            runs=8,
             about="a clique of 40 beside the best arm",
-            controls={BLIND: Variant(side_observations=False)},
+            controls={BLIND: {"side_observations": False}},
         ),
         Regret(
             name="near-margin",
-            experiment=Experiment(algorithm, instances.NEAR_MARGIN),
-            bound=bound,
+            instance=instances.NEAR_MARGIN,
             about="constant arms just within a margin",
-            controls={"epochs 30 times as long": Variant(multiplier=30.0)},
+            controls={"epochs 30 times as long": {"multiplier": 30.0}},
         ),
         Regret(
             name="rare-gains",
-            experiment=Experiment(algorithm, instances.RARE_GAINS, runs=8),
-            bound=bound,
+            instance=instances.RARE_GAINS,
+            runs=8,
             about="rare gains on a 5-cycle",
-            controls={GREEDY: Variant(multiplier=0.0, short_blocks=True)},
+            controls={GREEDY: {"multiplier": 0.0, **(_NO_FLOOR if has_floor else {})}},
         ),
     )
 
 
 def _claims(
-    name: str, algorithm: Algorithm, closed: RegretBound, summed: RegretBound, floor: str = ""
+    name: str, algorithm: AnyAlgorithm, closed: RegretBound, summed: RegretBound, floor: str = ""
 ) -> tuple[Claim, ...]:
-    claim = partial(
-        Claim,
-        moment=algorithm.moment,
-        algorithm=algorithm.name,
-        assumptions=f"{ASSUMPTIONS[algorithm.moment]} K ≥ 2 and T ≥ K.{floor}",
-    )
-    constant = partial(HiddenConstant, order=stated.ORDER, explicit=closed)
+
+    def claim(
+        claim_id: str, formula: RegretBound, checks: tuple[Check, ...], **details: str
+    ) -> Claim:
+        assumptions = f"{ASSUMPTIONS[algorithm.assumption]} K ≥ 2 and T ≥ K.{floor}"
+        return regret_claim(
+            claim_id, Guarantee(algorithm, formula), *checks, assumptions=assumptions, **details
+        )
+
+    constant = partial(HiddenConstant, explicit=closed)
     return (
         claim(
-            id=f"gou2023.{name}",
+            f"gou2023.{name}",
             title=f"Regret of {algorithm.title}, with our constants",
             statement=f"The expected regret of {algorithm.title} is at most this. The paper gives "
             "only its order.",
             formula=closed,
             cannot_show=FEW_INSTANCES,
-            on_problem=partial(on_problem, algorithm, closed),
-            checks=(*_regret_checks(algorithm, closed), conduct(algorithm, instances.LADDER)),
+            checks=(*_regret_checks(bool(floor)), rule_check(algorithm, instances.LADDER)),
         ),
         claim(
-            id=f"gou2023.{name}.epochs",
+            f"gou2023.{name}.epochs",
             title=f"Regret of {algorithm.title}, epoch by epoch",
             statement=f"Our tighter form: {algorithm.title} loses at most this, on average. "
             "After epoch 1, only arms with gaps up to 4·ε_(r-1) count.",
             formula=summed,
             cannot_show=FEW_INSTANCES,
-            on_problem=partial(on_problem, algorithm, summed),
             checks=(
-                *_regret_checks(algorithm, summed),
+                *_regret_checks(bool(floor)),
                 Regret(
                     name="attained",
-                    experiment=Experiment(algorithm, instances.ONE_EPOCH),
-                    bound=summed,
+                    instance=instances.ONE_EPOCH,
                     about="constant arms that one epoch tells apart",
-                    controls={"epochs 1% longer": Variant(multiplier=1.01)},
+                    controls={"epochs 1% longer": {"multiplier": 1.01}},
                 ),
             ),
         ),
         claim(
-            id=f"gou2023.{name}.order",
+            f"gou2023.{name}.order",
             title=f"Regret of {algorithm.title}, as an order",
             statement="The paper's statement. Its hidden constant depends on ε, and on the unit of "
             "the rewards, since the first epoch's accuracy is fixed.",
@@ -100,10 +100,9 @@ def _claims(
             checks=(
                 Growth(
                     name="horizon",
-                    experiment=Experiment(
-                        algorithm, instances.RARE_COLLAPSE, runs=4, condition_on=(0,)
-                    ),
-                    order=stated.ORDER,
+                    instance=instances.RARE_COLLAPSE,
+                    runs=4,
+                    condition_on=(0,),
                     horizons=_HORIZONS,
                     about="a best arm with a very rare loss",
                     controls={"no floor on the sweeps": _NO_FLOOR} if floor else {},
@@ -111,16 +110,13 @@ def _claims(
                 constant(
                     name="epsilon",
                     quantity="ε",
-                    family={
-                        e: Experiment(algorithm, instances.opposites(0.05, e))
-                        for e in (1.0, 0.5, 0.3, 0.2)
-                    },
+                    family={e: instances.opposites(0.05, e) for e in (1.0, 0.5, 0.3, 0.2)},
                 ),
                 constant(
                     name="scale",
                     quantity="the rewards' scale",
                     family={
-                        size: Experiment(algorithm, instances.opposites(size, 1.0))
+                        size: instances.opposites(size, 1.0)
                         for size in (0.1, 0.001, 0.01, 1.0, 10.0, 100.0)
                     },
                 ),
@@ -151,14 +147,6 @@ def _accuracy(equation: int, epochs: Epochs, radius: Expr, of: str) -> Claim:
     )
 
 
-_PRINTED = Growth(
-    name="witness",
-    experiment=Experiment(raae_mom, instances.RARE_COLLAPSE, _NO_FLOOR, 4, (0,)),
-    order=stated.ORDER,
-    horizons=_HORIZONS,
-    about="a best arm with a very rare loss",
-)
-
 CLAIMS = (
     *_claims("thm4", raae_tem, stated.THEOREM_4, stated.THEOREM_4_BY_EPOCHS),
     *_claims(
@@ -168,17 +156,23 @@ CLAIMS = (
         stated.THEOREM_5_BY_EPOCHS,
         " Our repair gives each epoch at least as many sweeps as blocks.",
     ),
-    Claim(
-        id="gou2023.thm5.printed",
+    regret_claim(
+        "gou2023.thm5.printed",
+        Guarantee(raae_mom, stated.ORDER, _NO_FLOOR),
+        Growth(
+            name="witness",
+            instance=instances.RARE_COLLAPSE,
+            runs=4,
+            condition_on=(0,),
+            horizons=_HORIZONS,
+            about="a best arm with a very rare loss",
+        ),
         title="Undefined: Theorem 5 with fewer sweeps than blocks",
         statement="The printed order, if an arm with n < k observations uses n blocks. The repair "
         "is n_r ≥ k.",
-        formula=stated.ORDER,
-        moment="central",
-        assumptions=ASSUMPTIONS["central"],
+        assumptions=ASSUMPTIONS[CENTRAL_MOMENT],
         cannot_show="It shows regret that outgrows log T up to T = 1e18, not in the limit.",
         expected=Status.REFUTED,
-        checks=(_PRINTED,),
     ),
     _accuracy(30, stated.RAAE_TEM_EPOCHS, truncated_bounds.RADIUS.expression, "Proposition 1"),
     _accuracy(34, stated.RAAE_MOM_EPOCHS, median_bounds.RADIUS.expression, "Proposition 2"),

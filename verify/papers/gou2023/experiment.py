@@ -8,7 +8,7 @@ from ....algorithms.graphical.elimination import aae_alphasample, raae_tem
 from ....algorithms.graphical.ucb import rune_tem
 from ...instances.instance import Instance
 from ...instances.laws import Pareto
-from ..study import Contender, Finding, Study
+from ..study import Contender, StatedOrdering, Study
 
 _EPSILON = 0.3
 
@@ -42,7 +42,7 @@ def study() -> Study:
             Contender(ucb_n),
             Contender(aae_alphasample, 2.0),
         ),
-        findings=[Finding(panel, *ordering) for panel in graphs for ordering in orderings],
+        findings=[StatedOrdering(panel, *ordering) for panel in graphs for ordering in orderings],
         factors=[2 ** (step / 2) for step in range(4, -21, -1)],
         runs=200,
         tuning_runs=24,

@@ -5,16 +5,22 @@ from functools import partial
 from sympy import log
 
 from ....estimators import median_bounds
+from ....estimators.assumptions import CENTRAL_MOMENT, RAW_MOMENT
 from ....estimators.formula import Formula
 from ....estimators.symbols import delta, n, p, v
 from ...certificates import finding
-from ...checks import subjects
-from ...checks.certified import OF_MEDIAN, OF_TRUNCATED, Certified
-from ...checks.coverage import Coverage, coverage_on
-from ...checks.deviation import ExactDeviation, WorstLaw
-from ...checks.rate import Rate
-from ...checks.subjects import MEDIAN_OF_MEANS, TRUNCATED_MEAN, Setting, Subject, plain_mean_for
-from ...checks.worst_law import Regime
+from ...checks.radius import subjects
+from ...checks.radius.certified import OF_MEDIAN, OF_TRUNCATED, Certified
+from ...checks.radius.check import RadiusCheck, radius_on_problem
+from ...checks.radius.exact_search import Regime
+from ...checks.radius.rate import Rate
+from ...checks.radius.subjects import (
+    MEDIAN_OF_MEANS,
+    TRUNCATED_MEAN,
+    RadiusCase,
+    RadiusClaim,
+    plain_mean_for,
+)
 from ...claim import Claim
 from ...instances.laws import Gaussian, LogNormal, Pareto, StudentT, two_point
 from ...verdict import Status
@@ -29,7 +35,7 @@ _SEARCH_LIMIT = (
 _ONE_CASE = "It shows one failure of the text that we checked, not how common such failures are."
 
 
-def _continuous(subject: Subject) -> Coverage:
+def _continuous(subject: RadiusClaim) -> RadiusCheck:
     laws = (
         (0.3, Pareto(shape=1.5, mean=1.0)),
         (0.5, Pareto(shape=1.8, scale=-1.0)),
@@ -38,17 +44,23 @@ def _continuous(subject: Subject) -> Coverage:
         (1.0, Gaussian(mean=1.0)),
     )
 
-    def cases() -> tuple[Setting, ...]:
+    def cases() -> tuple[RadiusCase, ...]:
         return tuple(
-            Setting(law=law, epsilon=e, v=law.moment(subject.moment, 1 + e), delta=0.05, n=500)
+            RadiusCase(law=law, epsilon=e, v=subject.assumption.least_v(law, e), delta=0.05, n=500)
             for e, law in laws
         )
 
     smaller = subject.with_radius("the radius over 30", subject.radius.times(1 / 30))
-    return Coverage(name="continuous-laws", subject=subject, cases=cases, controls=(smaller,))
+    return RadiusCheck(
+        name="continuous-laws",
+        subject=subject,
+        cases=cases,
+        trials=2000,
+        controls=((smaller, None),),
+    )
 
 
-def _rate(claim: str, subject: Subject, assumptions: str, sizes: tuple[int, ...]) -> Claim:
+def _rate(claim: str, subject: RadiusClaim, assumptions: str, sizes: tuple[int, ...]) -> Claim:
     return Claim(
         id=f"gou2023.{claim}.rate",
         title=f"Deviation rate of {subject.name}",
@@ -73,10 +85,10 @@ PROPOSITION_1 = Claim(
     title="Radius of the truncated mean",
     statement="On each side, the truncated mean misses μ by more than this with probability ≤ δ.",
     formula=TRUNCATED_MEAN.radius,
-    moment="raw",
+    assumption=RAW_MOMENT,
     assumptions=_RAW,
     cannot_show=_SEARCH_LIMIT,
-    on_problem=partial(coverage_on, TRUNCATED_MEAN),
+    on_problem=partial(radius_on_problem, TRUNCATED_MEAN),
     expected=Status.PROVED,
     checks=(
         Certified(
@@ -84,7 +96,7 @@ PROPOSITION_1 = Claim(
             constant=OF_TRUNCATED,
             search=partial(finding.truncated, 1, power=3),
         ),
-        WorstLaw(
+        RadiusCheck(
             name="worst-law",
             subject=TRUNCATED_MEAN,
             regimes=tuple(
@@ -116,7 +128,7 @@ PROPOSITION_1 = Claim(
 _MISPRINT = MEDIAN_OF_MEANS.with_radius(
     "the exponent 1/(1+ε)", median_bounds.UPPER_RADIUS_AS_PRINTED
 )
-_RARE_LOSS = Setting(
+_RARE_LOSS = RadiusCase(
     law=two_point(3e-4 - 1, 3e-4, 3e-4),
     epsilon=0.5,
     v=3.0506e-4,
@@ -133,10 +145,10 @@ PROPOSITION_2 = Claim(
         "than this with probability ≤ δ."
     ),
     formula=MEDIAN_OF_MEANS.radius,
-    moment="central",
+    assumption=CENTRAL_MOMENT,
     assumptions=f"{_CENTRAL} Our repair adds n ≥ k, and rounds the block size down.",
     cannot_show=_SEARCH_LIMIT,
-    on_problem=partial(coverage_on, MEDIAN_OF_MEANS),
+    on_problem=partial(radius_on_problem, MEDIAN_OF_MEANS),
     expected=Status.PROVED,
     checks=(
         Certified(
@@ -144,7 +156,7 @@ PROPOSITION_2 = Claim(
             constant=OF_MEDIAN,
             search=partial(finding.median_anywhere, 1, power=2),
         ),
-        WorstLaw(
+        RadiusCheck(
             name="worst-law",
             subject=MEDIAN_OF_MEANS,
             # k is 19, 24 and 37. At n = 2k - 1, nearly half of the samples are dropped.
@@ -169,19 +181,21 @@ PROPOSITION_2 = Claim(
 )
 
 
-def _printed(name: str, title: str, statement: str, subject: Subject, setting: Setting) -> Claim:
+def _printed(
+    name: str, title: str, statement: str, subject: RadiusClaim, setting: RadiusCase
+) -> Claim:
     return Claim(
         id=f"gou2023.{name}.printed",
         title=title,
         statement=statement,
         formula=subject.radius,
-        moment="central",
+        assumption=CENTRAL_MOMENT,
         assumptions=_CENTRAL,
         cannot_show=_ONE_CASE,
         expected=Status.REFUTED,
         checks=(
-            ExactDeviation(
-                name="witness", subject=subject, setting=setting, repair=MEDIAN_OF_MEANS
+            RadiusCheck(
+                name="witness", subject=subject, cases=lambda: (setting,), repair=MEDIAN_OF_MEANS
             ),
         ),
     )
@@ -207,7 +221,7 @@ CLAIMS = (
         subjects.median_reading(
             "the median of padded blocks", subjects.rounding_up, median_bounds.RADIUS_AS_PRINTED
         ),
-        Setting(law=two_point(92, 1 / 65, 100.125), epsilon=1, v=1, delta=0.01, n=38),
+        RadiusCase(law=two_point(92, 1 / 65, 100.125), epsilon=1, v=1, delta=0.01, n=38),
     ),
     _printed(
         "prop2.small-n",
@@ -216,6 +230,6 @@ CLAIMS = (
         subjects.median_reading(
             "the median of n blocks", subjects.at_most_n_blocks, median_bounds.RADIUS_AS_PRINTED
         ),
-        Setting(law=two_point(-30, 1 / 901, 1 / 30), epsilon=1, v=1, delta=1e-4, n=1),
+        RadiusCase(law=two_point(-30, 1 / 901, 1 / 30), epsilon=1, v=1, delta=1e-4, n=1),
     ),
 )

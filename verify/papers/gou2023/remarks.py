@@ -8,10 +8,10 @@ from sympy import Rational
 from ....algorithms.graphical import ucb_bounds as stated
 from ....algorithms.graphical.ucb import rune_mom, rune_tem
 from ....estimators.symbols import epsilon, horizon
-from ...checks.algebra import Identity
-from ...checks.graph_measures import bound_ratios, graph_numbers, with_gaps
-from ...checks.inequality import Cases, Inequality
-from ...checks.invariance import ShiftInvariance
+from ...checks.computed.cases import Cases, Inequality
+from ...checks.computed.graph_measures import bound_ratios, graph_numbers, with_gaps
+from ...checks.computed.identity import Identity
+from ...checks.rule.invariance import ShiftInvariance
 from ...claim import Claim
 from ...verdict import Status
 from . import instances

@@ -5,48 +5,46 @@ from functools import partial
 
 from sympy import Expr, Rational, exp, log
 
-from ....algorithms import ALGORITHMS
 from ....algorithms.graphical import elimination_bounds, ucb_bounds
 from ....algorithms.graphical import sharp_bounds as stated
 from ....algorithms.statements import RegretBound
-from ....algorithms.variant import Variant
 from ....estimators.formula import Formula
 from ....estimators.symbols import delta, gap_min, horizon, n, neighborhood
 from ...certificates import finding
-from ...checks.algebra import Identity
-from ...checks.certified import OF_MEDIAN, OF_TRUNCATED, Certified
-from ...checks.conduct import Conduct
-from ...checks.regret import Regret
+from ...checks.computed.identity import Identity
+from ...checks.radius.certified import OF_MEDIAN, OF_TRUNCATED, Certified
+from ...checks.regret.claims import regret_claim
+from ...checks.regret.measured import Regret
+from ...checks.rule.check import RuleCheck
 from ...claim import Check, Claim
+from ...guarantee import Guarantee
 from ...verdict import Status
 from . import elimination, ucb
-from .common import BLIND, GREEDY, on_problem
-
-_SHARP = Variant(sharp=True)
+from .common import BLIND, GREEDY
 
 
-def _same_check(check: Check, bound: RegretBound) -> Check:
-    if isinstance(check, Conduct):
-        controls = {GREEDY: {"multiplier": 0}, "the printed constant": {"sharp": 0}}
-        return replace(check, variant=_SHARP, controls=controls)
+def _same_check(check: Check) -> Check:
+    """The theorem's check, with the controls that the sharp bound can refute."""
+    if isinstance(check, RuleCheck):
+        return replace(
+            check, controls={GREEDY: {"multiplier": 0}, "the printed constant": {"sharp": 0}}
+        )
     assert isinstance(check, Regret)
-    kept = {name: replace(v, sharp=True) for name, v in check.controls.items() if name == BLIND}
-    experiment = replace(check.experiment, variant=_SHARP)
-    return replace(check, experiment=experiment, bound=bound, controls=kept)
+    return replace(check, controls={k: wrong for k, wrong in check.controls.items() if k == BLIND})
 
 
 def _sharp(claim: Claim, bound: RegretBound) -> Claim:
-    algorithm = ALGORITHMS[str(claim.algorithm)]
-    return replace(
-        claim,
-        id=f"{claim.id}.sharp",
+    assert claim.guarantee is not None
+    algorithm = claim.guarantee.algorithm
+    return regret_claim(
+        f"{claim.id}.sharp",
+        Guarantee(algorithm, bound, {"sharp": True}),
+        *(_same_check(check) for check in claim.checks if "retruncated" not in check.name),
         title=f"Regret of {algorithm.title}, with a certified radius",
         statement=f"With sharp=true, the expected regret of {algorithm.title} is at most this.",
-        formula=bound,
-        algorithm=None,
+        assumptions=claim.assumptions,
         cannot_show="It covers a few instances and horizons.",
-        on_problem=partial(on_problem, algorithm, bound, variant=_SHARP),
-        checks=tuple(_same_check(c, bound) for c in claim.checks if "retruncated" not in c.name),
+        is_compared=False,
     )
 
 

@@ -7,22 +7,23 @@ from functools import partial
 import networkx as nx
 from sympy import Expr, Symbol
 
-from ....algorithms.algorithm import Algorithm
+from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.graphical import ucb_bounds as stated
 from ....algorithms.graphical.ucb import run_tem, rune_mom, rune_tem
 from ....algorithms.statements import CoverBound
-from ....algorithms.variant import Variant
+from ....estimators.assumptions import RAW_MOMENT
 from ....estimators.symbols import epsilon, gap, gap_max, gap_min, n_arms
-from ...checks.algebra import Identity
-from ...checks.expectation import Experiment
-from ...checks.graph_measures import bound_ratios
-from ...checks.inequality import Case, Inequality
-from ...checks.regret import Regret
+from ...checks.computed.cases import Inequality, Pair
+from ...checks.computed.graph_measures import bound_ratios
+from ...checks.computed.identity import Identity
+from ...checks.regret.claims import regret_claim
+from ...checks.regret.measured import Regret
 from ...claim import Check, Claim
+from ...guarantee import Guarantee
 from ...instances.instance import Instance
 from ...verdict import Status
 from . import instances
-from .common import BLIND, CENTRAL, FEW_INSTANCES, GREEDY, RAW, conduct, on_problem
+from .common import BLIND, CENTRAL, FEW_INSTANCES, GREEDY, RAW, rule_check
 
 _ON_ARRIVAL = (
     " Proposition 1 covers only re-truncation. With truncation on arrival, side observations may "
@@ -30,115 +31,97 @@ _ON_ARRIVAL = (
 )
 
 
-def _truncating(algorithm: Algorithm, bound: CoverBound) -> tuple[Check, ...]:
+def _truncating(algorithm: AnyAlgorithm) -> tuple[Check, ...]:
     checks: list[Check] = []
-    for suffix, variant in (("", Variant()), ("-retruncated", Variant(retruncate=True))):
-        case = partial(Experiment, algorithm, variant=variant)
-        wrong = partial(replace, variant)
+    for suffix, variant in (("", {}), ("-retruncated", {"retruncate": True})):
         checks += [
             Regret(
                 name=f"clique{suffix}",
-                experiment=case(instances.CLIQUE),
-                bound=bound,
+                instance=instances.CLIQUE,
+                variant=variant,
                 about="a clique of 24 beside the best arm",
-                controls={BLIND: wrong(side_observations=False)},
+                controls={BLIND: {"side_observations": False}},
             ),
             Regret(
                 name=f"constants{suffix}",
-                experiment=case(instances.ZERO_AND_ONE),
-                bound=bound,
+                instance=instances.ZERO_AND_ONE,
+                variant=variant,
                 about="constant arms 0 and 1",
                 controls={
-                    GREEDY: wrong(multiplier=0.0),
-                    "the radius tripled": wrong(multiplier=3.0),
+                    GREEDY: {"multiplier": 0.0},
+                    "the radius tripled": {"multiplier": 3.0},
                 },
             ),
             Regret(
                 name=f"pareto{suffix}",
-                experiment=case(instances.PARETO_TRIANGLES, runs=6),
-                bound=bound,
+                instance=instances.PARETO_TRIANGLES,
+                runs=6,
+                variant=variant,
                 about="Pareto arms on two triangles",
             ),
             Regret(
                 name=f"lock-out{suffix}",
-                experiment=case(instances.LOCK_OUT, runs=1, condition_on=(0,)),
-                bound=bound,
+                instance=instances.LOCK_OUT,
+                runs=1,
+                condition_on=(0,),
+                variant=variant,
                 about="a best arm with a rare loss",
-                controls={}
-                if variant.retruncate
-                else {"keeping round 1": wrong(keep_first_round=True)},
+                controls={} if variant else {"keeping round 1": {"keep_first_round": True}},
             ),
-            conduct(algorithm, instances.UNEVEN, f"rule{suffix}", variant.retruncate),
+            rule_check(algorithm, instances.UNEVEN, f"rule{suffix}", bool(variant)),
         ]
     return tuple(checks)
 
 
-THEOREM_1 = Claim(
-    id="gou2023.thm1",
-    title="Regret of RUN-TEM",
+THEOREM_1 = regret_claim(
+    "gou2023.thm1",
+    Guarantee(run_tem, stated.THEOREM_1),
+    *_truncating(run_tem),
     statement="With δ = max(t, 2)^-4, the expected regret of RUN-TEM is at most this.",
-    formula=stated.THEOREM_1,
-    moment="raw",
     assumptions=RAW,
     cannot_show=FEW_INSTANCES + _ON_ARRIVAL,
-    checks=_truncating(run_tem, stated.THEOREM_1),
-    algorithm=run_tem.name,
-    on_problem=partial(on_problem, run_tem, stated.THEOREM_1),
 )
-THEOREM_2 = Claim(
-    id="gou2023.thm2",
-    title="Regret of RUNE-TEM",
+THEOREM_2 = regret_claim(
+    "gou2023.thm2",
+    Guarantee(rune_tem, stated.THEOREM_2),
+    *_truncating(rune_tem),
     statement="With δ = max(t, 2)^-4, the expected regret of RUNE-TEM is at most this.",
-    formula=stated.THEOREM_2,
-    moment="raw",
     assumptions=RAW,
     cannot_show=FEW_INSTANCES + _ON_ARRIVAL,
-    checks=_truncating(rune_tem, stated.THEOREM_2),
-    algorithm=rune_tem.name,
-    on_problem=partial(on_problem, rune_tem, stated.THEOREM_2),
 )
-THEOREM_3 = Claim(
-    id="gou2023.thm3",
-    title="Regret of RUNE-MoM",
+THEOREM_3 = regret_claim(
+    "gou2023.thm3",
+    Guarantee(rune_mom, stated.THEOREM_3),
+    Regret(
+        name="clique",
+        instance=instances.CLIQUE_FOR_MEDIANS,
+        about="a clique of 12 beside the best arm",
+        controls={BLIND: {"side_observations": False}},
+    ),
+    Regret(
+        name="skewed",
+        instance=instances.SKEWED,
+        about="a skewed best arm",
+        controls={GREEDY: {"multiplier": 0.0}},
+    ),
+    Regret(
+        name="far-apart",
+        instance=instances.FAR_APART,
+        about="constant arms 100 apart",
+    ),
+    Regret(
+        name="lock-out",
+        instance=instances.LOCK_OUT_FOR_MEDIANS,
+        condition_on=(0,),
+        about="a best arm with a rare loss",
+    ),
+    rule_check(rune_mom, instances.UNEVEN),
     statement=(
         "With δ = max(t, 2)^-4, and an infinite index while an arm has fewer observations than "
         "blocks, the expected regret of RUNE-MoM is at most this. The floor of 32 is our repair."
     ),
-    formula=stated.THEOREM_3,
-    moment="central",
     assumptions=CENTRAL,
     cannot_show=FEW_INSTANCES,
-    algorithm=rune_mom.name,
-    on_problem=partial(on_problem, rune_mom, stated.THEOREM_3),
-    checks=(
-        Regret(
-            name="clique",
-            experiment=Experiment(rune_mom, instances.CLIQUE_FOR_MEDIANS),
-            bound=stated.THEOREM_3,
-            about="a clique of 12 beside the best arm",
-            controls={BLIND: Variant(side_observations=False)},
-        ),
-        Regret(
-            name="skewed",
-            experiment=Experiment(rune_mom, instances.SKEWED),
-            bound=stated.THEOREM_3,
-            about="a skewed best arm",
-            controls={GREEDY: Variant(multiplier=0.0)},
-        ),
-        Regret(
-            name="far-apart",
-            experiment=Experiment(rune_mom, instances.FAR_APART),
-            bound=stated.THEOREM_3,
-            about="constant arms 100 apart",
-        ),
-        Regret(
-            name="lock-out",
-            experiment=Experiment(rune_mom, instances.LOCK_OUT_FOR_MEDIANS, condition_on=(0,)),
-            bound=stated.THEOREM_3,
-            about="a best arm with a rare loss",
-        ),
-        conduct(rune_mom, instances.UNEVEN),
-    ),
 )
 
 _ALGEBRA_ONLY = "It is algebra on Theorem 1's bound, and says nothing of whether that bound holds."
@@ -156,7 +139,7 @@ def _one_arm_alone(bound: CoverBound) -> Expr:
     return n_arms * (alone + bound.per_arm) + bound.once
 
 
-def _on_complete_graphs(limit: CoverBound) -> Iterator[Case]:
+def _on_complete_graphs(limit: CoverBound) -> Iterator[Pair]:
     """The best cover, from the solver, against the single clique."""
     for means in ((1, 0, 0), (1, 0.5, 0.4, 0.3), (1, 0.99, 0, 0)):
         graph = nx.complete_graph(len(means))
@@ -174,7 +157,7 @@ def _special_case(
         title=title,
         statement=statement,
         formula=formula,
-        moment="raw",
+        assumption=RAW_MOMENT,
         assumptions=RAW,
         cannot_show=_ALGEBRA_ONLY,
         expected=Status.PROVED,

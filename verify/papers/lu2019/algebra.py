@@ -4,9 +4,10 @@ from sympy import Expr, Symbol, diff, log
 
 from ....algorithms.lipschitz import adaptive_bounds, static_bounds
 from ....algorithms.statements import ScaleBound
+from ....estimators.assumptions import RAW_MOMENT
 from ....estimators.formula import Formula
 from ....estimators.symbols import covering, dim, epsilon, horizon, p, resolution, v
-from ...checks.algebra import Identity, Side
+from ...checks.computed.identity import Identity, Side
 from ...claim import Claim
 from ...verdict import Status
 from .instances import RAW
@@ -42,7 +43,7 @@ def _proved(name: str, title: str, statement: str, formula: Formula, *checks: Id
         title=title,
         statement=statement,
         formula=formula,
-        moment="raw",
+        assumption=RAW_MOMENT,
         assumptions=f"{RAW} A positive dimension, and radii of at most 1 in equations 3-6.",
         cannot_show="It is algebra on a bound, and says nothing of whether that bound holds.",
         expected=Status.PROVED,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....algorithms.lipschitz.adaptive import admm, adtm, zooming
-from ..study import Alike, Contender, Finding, Study
+from ..study import Alike, Contender, StatedOrdering, Study
 from .instances import twin_peaks
 
 
@@ -13,9 +13,13 @@ def study() -> Study:
         panels={near: twin_peaks(0), far: twin_peaks(-2)},
         contenders=(Contender(adtm), Contender(admm), Contender(zooming)),
         findings=(
-            *(Finding(panel, each, zooming) for panel in (near, far) for each in (adtm, admm)),
-            Finding(near, adtm, admm),
-            Finding(far, admm, adtm),
+            *(
+                StatedOrdering(panel, each, zooming)
+                for panel in (near, far)
+                for each in (adtm, admm)
+            ),
+            StatedOrdering(near, adtm, admm),
+            StatedOrdering(far, admm, adtm),
         ),
         alike=(Alike(admm, near, far),),
         factors=np.geomspace(0.01, 1, 13).tolist(),

@@ -2,17 +2,17 @@
 
 from functools import partial
 
-from ....algorithms.algorithm import Algorithm
+from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.graphical.baselines import robust_ucb_tem
 from ....algorithms.graphical.elimination import raae_tem
 from ....algorithms.graphical.ucb import rune_tem
 from ....algorithms.lipschitz.adaptive import admm, adtm
 from ....algorithms.lipschitz.adaptive_bounds import THEOREM_4
 from ....algorithms.lipschitz.static import sdtm
-from ...checks import hard_measures as measures
-from ...checks.floor import Floor
-from ...checks.hard_measures import OnArms, OnBumps
-from ...checks.inequality import Inequality
+from ...checks.computed.cases import Inequality
+from ...checks.regret import hard_families as measures
+from ...checks.regret.floor import Floor
+from ...checks.regret.hard_families import OnArms, OnBumps
 from ...claim import Check, Claim, Effort
 from ...instances import hard
 from ...instances.bounds import bound_value
@@ -24,7 +24,9 @@ _HORIZON = 10_000
 _SOME_POLICIES = "A floor binds every policy, and this runs a few."
 
 
-def _on_bumps(algorithm: Algorithm, epsilon: float, dim: int = 1, printed: bool = False) -> Floor:
+def _on_bumps(
+    algorithm: AnyAlgorithm, epsilon: float, dim: int = 1, printed: bool = False
+) -> Floor:
     play = OnBumps(algorithm, epsilon, MULTIPLIERS[epsilon], dim)
     floor, m = hard.hardest(epsilon, _HORIZON, dim)
     if printed:
@@ -42,7 +44,7 @@ def _on_bumps(algorithm: Algorithm, epsilon: float, dim: int = 1, printed: bool 
     )
 
 
-def _on_arms(algorithm: Algorithm, epsilon: float, n_arms: int = 8) -> Floor:
+def _on_arms(algorithm: AnyAlgorithm, epsilon: float, n_arms: int = 8) -> Floor:
     # An epoch's length is a power of the radius.
     power = (1 + epsilon) / epsilon if algorithm.leaps else 1
     play = OnArms(algorithm, epsilon, n_arms, MULTIPLIERS[epsilon] ** power)

@@ -7,17 +7,17 @@ from functools import partial
 
 from ....algorithms.lipschitz import adaptive_bounds as stated
 from ....algorithms.lipschitz.adaptive import admm, adtm
-from ....algorithms.variant import Variant
+from ....estimators.assumptions import RAW_MOMENT
 from ....estimators.formula import Formula
-from ...checks import lemmas
-from ...checks.likely import AlongRuns, Ratio, Wrong
+from ...checks.regret import zooming_lemmas as lemmas
+from ...checks.regret.high_probability import AlongRuns, Ratio, Wrong
 from ...claim import Check, Claim
 from ...verdict import Status
 from . import instances
 from .theorems import EAGER, GREEDY, STUCK
 
-_STUCK = {STUCK: Wrong(Variant(reach=1e9))}
-_LOST = {GREEDY: Wrong(Variant(optimism=0.0)), **_STUCK}
+_STUCK = {STUCK: Wrong({"reach": 1e9})}
+_LOST = {GREEDY: Wrong({"optimism": 0.0}), **_STUCK}
 
 
 def _on_ramp(
@@ -40,7 +40,7 @@ def _lemma(name: str, title: str, statement: str, formula: Formula | None, *chec
         title=title,
         statement=f"With probability at least 1 - 2δ, {statement}",
         formula=formula,
-        moment="raw",
+        assumption=RAW_MOMENT,
         assumptions=f"{instances.RAW} ADMM's arms count once their replay has ended.",
         cannot_show="A few runs can refute only a failure that is common. A policy with too small "
         "a radius passes Lemmas 2 and 4; the rules of Theorems 2-3 catch it.",
@@ -56,7 +56,7 @@ def _smaller(medians: bool, factor: int) -> dict[str, Wrong]:
 
 
 _lemma_2 = partial(lemmas.gap_in_radii, 3 * math.sqrt(2))
-_eager = {EAGER: Wrong(Variant(reach=0.1))}
+_eager = {EAGER: Wrong({"reach": 0.1})}
 
 CLAIMS = (
     _lemma(

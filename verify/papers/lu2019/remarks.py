@@ -3,9 +3,9 @@
 from functools import partial
 
 from ....algorithms.lipschitz.adaptive import admm, adtm
-from ...checks import space_measures as measures
-from ...checks.inequality import Inequality
-from ...checks.invariance import ShiftInvariance
+from ...checks.computed import space_measures as measures
+from ...checks.computed.cases import Inequality
+from ...checks.rule.invariance import ShiftInvariance
 from ...claim import Claim
 from . import instances
 from .instances import LANDSCAPES

@@ -5,25 +5,31 @@ With m tuned to T, every policy's regret grows as T^γ, so that fit would be no 
 
 from functools import partial
 
-from ....algorithms.algorithm import Algorithm
+from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.graphical.baselines import robust_ucb_tem
 from ....algorithms.graphical.elimination import raae_tem
 from ....algorithms.graphical.ucb import rune_tem
+from ....algorithms.lipschitz import adaptive_bounds, static_bounds
 from ....algorithms.lipschitz.adaptive import admm, adtm
 from ....algorithms.lipschitz.static import sdtm
 from ....algorithms.lipschitz.static_bounds import EXPONENT
 from ....algorithms.uniform import uniform
-from ...checks.exponent import Band
-from ...checks.hard_measures import OnArms, OnBumps
-from ...checks.scaling import Scaling
+from ...checks.fits.exponent import Band
+from ...checks.fits.scaling import Scaling
+from ...checks.regret.hard_families import OnArms, OnBumps
 from ...claim import Effort
 from .floors import MULTIPLIERS, lower_bound
 
 _SIZES = (2, 3, 4, 6, 8, 12, 16, 24)
+_THEOREMS = {
+    sdtm.name: static_bounds.THEOREM_1,
+    adtm.name: adaptive_bounds.THEOREM_2,
+    admm.name: adaptive_bounds.THEOREM_3,
+}
 _QUICK, _STANDARD = Effort.QUICK, Effort.STANDARD
 
 
-def _envelope(algorithm: Algorithm, epsilon: float, effort: Effort, dim: int = 1) -> Scaling:
+def _envelope(algorithm: AnyAlgorithm, epsilon: float, effort: Effort, dim: int = 1) -> Scaling:
     play = OnBumps(algorithm, epsilon, 1.0 if algorithm is sdtm else MULTIPLIERS[epsilon], dim)
     gamma = EXPONENT(epsilon=epsilon, dim=dim)
     horizons = (10_000, 100_000, 1_000_000) if dim == 1 else (30_000, 300_000, 3_000_000)
@@ -38,7 +44,7 @@ def _envelope(algorithm: Algorithm, epsilon: float, effort: Effort, dim: int = 1
         band=Band(gamma - 0.1, gamma + 0.1),
         remark=f"In the limit, the upper and the lower bound both have γ = {gamma:.3f}.",
         beside={
-            "the upper bound": partial(play.upper_envelope, _SIZES),
+            "the upper bound": partial(play.upper_envelope, _THEOREMS[algorithm.name], _SIZES),
             "our floor": play.lower_envelope,
         },
     )
@@ -64,7 +70,9 @@ def _learning(epsilon: float, sizes: tuple[int, ...], effort: Effort, dim: int =
     )
 
 
-def _gaps(algorithm: Algorithm, epsilon: float, horizon: int, effort: Effort = _QUICK) -> Scaling:
+def _gaps(
+    algorithm: AnyAlgorithm, epsilon: float, horizon: int, effort: Effort = _QUICK
+) -> Scaling:
     play = OnArms(algorithm, epsilon, 2, 1.0 if algorithm.leaps else MULTIPLIERS[epsilon])
     # RAAE's margins are powers of 2^-ε. A gap on one would be dropped by the toss of a coin.
     sizes = (5, 20, 80, 320) if algorithm.leaps else (2, 4, 8)

@@ -1,22 +1,19 @@
 """Theorems 1-3, and the algorithms that go with them."""
 
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
-from ....algorithms.algorithm import Algorithm
+from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.lipschitz import adaptive_bounds, static_bounds
 from ....algorithms.lipschitz.adaptive import admm, admm_streaming, adtm, zooming
 from ....algorithms.lipschitz.static import sdtm
 from ....algorithms.statements import RegretBound
-from ....algorithms.variant import Variant
-from ...checks.conduct import Conduct
-from ...checks.expectation import Experiment
-from ...checks.regret import Regret, regret_on
-from ...checks.unmet import Unmet
+from ....estimators.assumptions import RAW_MOMENT
+from ...checks.regret.claims import regret_claim
+from ...checks.regret.measured import Regret
+from ...checks.rule.check import RuleCheck
 from ...claim import Check, Claim, Effort
+from ...guarantee import Guarantee
 from ...instances.lipschitz import LipschitzInstance
-from ...verdict import Status
 from . import instances
 
 GREEDY, STUCK, EAGER = "greedy play", "never activating", "activating covered points"
@@ -26,7 +23,7 @@ _FEW_INSTANCES = (
 )
 
 
-def _wrong_ways(algorithm: Algorithm) -> dict[str, dict[str, Any]]:
+def _wrong_ways(algorithm: AnyAlgorithm) -> dict[str, dict[str, Any]]:
     if algorithm is sdtm:
         return {GREEDY: {"multiplier": 0.0}, "a net of one point": {"resolution": 0.5}}
     return {
@@ -36,70 +33,47 @@ def _wrong_ways(algorithm: Algorithm) -> dict[str, dict[str, Any]]:
     }
 
 
-def _rule(algorithm: Algorithm, name: str, instance: LipschitzInstance) -> Conduct:
-    return Conduct(
+def _rule(algorithm: AnyAlgorithm, name: str, instance: LipschitzInstance) -> RuleCheck:
+    return RuleCheck(
         name=name, algorithm=algorithm, instance=instance, controls=_wrong_ways(algorithm)
     )
 
 
-def _rules(algorithm: Algorithm) -> tuple[Check, ...]:
+def _rules(algorithm: AnyAlgorithm) -> tuple[Check, ...]:
     return (
         _rule(algorithm, "rule", instances.JAGGED),
         _rule(algorithm, "rule-on-a-square", instances.TWO_HILLS),
     )
 
 
-def _on_problem(
-    algorithm: Algorithm, bound: RegretBound, instance: LipschitzInstance, effort: Effort
-) -> Sequence[Check]:
-    regret = regret_on(
-        Experiment(algorithm, instance, runs=6 if bound.failure else 2), bound, effort
-    )
-    if isinstance(regret, Unmet) and regret.status == Status.NOT_APPLICABLE:
-        return [regret]
-    rule = Conduct(
-        name="problem-rule",
-        algorithm=algorithm,
-        instance=instance.changed(horizon=min(instance.horizon, 20_000)),
-        controls={"half the radius": {"multiplier": 0.5}},
-    )
-    return [regret, rule]
-
-
-def _theorem(name: str, algorithm: Algorithm, bound: RegretBound, statement: str) -> Claim:
-    controls, ramp = {STUCK: Variant(reach=1e9)}, instances.RAMP
+def _theorem(name: str, algorithm: AnyAlgorithm, bound: RegretBound, statement: str) -> Claim:
+    controls, ramp = {STUCK: {"reach": 1e9}}, instances.RAMP
     if algorithm is adtm:  # After its replays, greedy ADMM does well on a ramp.
-        controls[GREEDY] = Variant(optimism=0.0)
+        controls[GREEDY] = {"optimism": 0.0}
     if algorithm is sdtm:
-        controls = {"a net of 2 points": Variant(resolution=0.25)}
+        controls = {"a net of 2 points": {"resolution": 0.25}}
         ramp = ramp.changed(horizon=1_000_000)
-    regret = partial(Regret, bound=bound)
-    return Claim(
-        id=f"lu2019.{name}",
-        title=f"Regret of {algorithm.title}",
-        statement=statement,
-        formula=bound,
-        moment=algorithm.moment,
-        algorithm=algorithm.name,
-        assumptions=instances.RAW if algorithm.moment == "raw" else instances.CENTRAL,
-        cannot_show=_FEW_INSTANCES,
-        speaks_of=LipschitzInstance,
-        on_problem=partial(_on_problem, algorithm, bound),
-        checks=(
-            regret(
-                name="ramp",
-                experiment=Experiment(algorithm, ramp, runs=6 if bound.failure else 24),
-                about="a ramp under Pareto noise",
-                controls=controls,
-            ),
-            regret(
-                name="heavy-ramp",
-                effort=Effort.STANDARD,
-                experiment=Experiment(algorithm, instances.HEAVY_RAMP, runs=1),
-                about="a ramp under noise of infinite variance",
-            ),
-            *_rules(algorithm),
+    return regret_claim(
+        f"lu2019.{name}",
+        Guarantee(algorithm, bound),
+        Regret(
+            name="ramp",
+            instance=ramp,
+            runs=6 if bound.failure else 24,
+            about="a ramp under Pareto noise",
+            controls=controls,
         ),
+        Regret(
+            name="heavy-ramp",
+            effort=Effort.STANDARD,
+            instance=instances.HEAVY_RAMP,
+            runs=1,
+            about="a ramp under noise of infinite variance",
+        ),
+        *_rules(algorithm),
+        statement=statement,
+        assumptions=instances.RAW if algorithm.assumption == RAW_MOMENT else instances.CENTRAL,
+        cannot_show=_FEW_INSTANCES,
     )
 
 
@@ -118,7 +92,7 @@ CLAIMS = (
     ),
     Claim(
         id="lu2019.baselines.zooming",
-        title="Conduct of the zooming baseline",
+        title="Rule of the zooming baseline",
         statement="The baseline of Section 5 zooms with plain means, afresh in doubling phases.",
         assumptions=instances.CENTRAL,
         cannot_show="The paper states no bound for it, and the constant in its radius is ours.",

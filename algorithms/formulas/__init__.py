@@ -1,0 +1,1 @@
+"""Index policies that are stated as one sympy formula."""

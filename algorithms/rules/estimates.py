@@ -1,0 +1,135 @@
+"""An arm's estimate before each round, recomputed from the stated formulas.
+
+Rewards may be rounded, and a sample may sit on its threshold, so each function gives one end of
+the range of estimates: the low end on side -1, and the high end on side 1.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...estimators.arrays import Floats, Ints
+from ...estimators.formula import Formula, evaluate
+from .rule import TOLERANCE, Blocks, Reading
+
+SIDES = (-1, 1)
+_ROWS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Observations:
+    """One arm's rewards, as they stood at a series of moments in time order."""
+
+    rewards: Floats
+    slack: Floats | float
+    counts: Ints  # How many had been seen at each moment.
+    deltas: Floats  # δ at each moment; it never rises.
+    arrival_deltas: Floats | float  # δ when each reward arrived.
+    known: Mapping[str, ArrayLike]  # The formulas' other values.
+
+    def value(self, formula: Formula, n: ArrayLike, delta: ArrayLike) -> Floats:
+        result = evaluate(formula.expression, {**self.known, "n": n, "delta": delta})
+        return np.broadcast_to(result, np.broadcast_shapes(np.shape(n), np.shape(delta)))
+
+    def extremes(self, side: int) -> Floats:
+        return self.rewards + side * self.slack
+
+    def sizes(self, side: int) -> Floats:
+        """|reward|, moved so that a doubtful sample is kept if that favours this side."""
+        sizes, favoured = np.abs(self.rewards), np.sign(side * self.extremes(side))
+        return np.asarray(sizes - favoured * (self.slack + TOLERANCE * sizes))
+
+
+def plain_means(seen: Observations, side: int) -> Floats:
+    return _means(seen.extremes(side), seen.counts)
+
+
+def truncated_on_arrival(seen: Observations, threshold: Formula, side: int) -> Floats:
+    numbers = np.arange(1, len(seen.rewards) + 1)
+    kept = seen.sizes(side) <= np.abs(seen.value(threshold, numbers, seen.arrival_deltas))
+    return _means(np.where(kept, seen.extremes(side), 0.0), seen.counts)
+
+
+def truncated_anew(seen: Observations, threshold: Formula, side: int) -> Floats:
+    """Every sample is judged at the current δ, so each counts during one stretch of moments."""
+    numbers, moments = np.arange(1, len(seen.rewards) + 1), len(seen.counts)
+    sizes, arrives = seen.sizes(side), np.searchsorted(seen.counts, numbers)
+    expires = np.full(len(numbers), moments)
+    doubtful = np.flatnonzero(sizes > seen.value(threshold, numbers, seen.deltas[-1]))
+    low, high = arrives[doubtful], expires[doubtful]
+    while (open_ := low < high).any():
+        middle = np.minimum((low + high) // 2, moments - 1)
+        kept = sizes[doubtful] <= seen.value(threshold, numbers[doubtful], seen.deltas[middle])
+        low, high = np.where(open_ & kept, middle + 1, low), np.where(open_ & ~kept, middle, high)
+    expires[doubtful] = low
+    counted = np.where(arrives < expires, seen.extremes(side), 0.0)
+    gained, lost = (np.bincount(when, counted, moments + 1) for when in (arrives, expires))
+    return np.asarray(np.cumsum((gained - lost)[:-1]) / np.maximum(seen.counts, 1))
+
+
+def medians_of_means(seen: Observations, blocks: Ints, reading: Reading, side: int) -> Floats:
+    """With `blocks[m]` blocks at moment m; infinite if there are fewer samples."""
+    totals = np.cumsum(np.r_[0.0, seen.extremes(side)], dtype=np.longdouble)
+    used = seen.counts - seen.counts % blocks * (reading.blocks == "drop-last")
+    new = np.r_[True, (np.diff(blocks) != 0) | (np.diff(used) != 0)]
+    layout_blocks, layout_used = blocks[new], used[new]
+    medians = np.full(len(layout_blocks), np.inf)
+    for count in np.unique(layout_blocks).tolist():
+        middles = _middles(count, reading, side)
+        alike = np.flatnonzero((layout_blocks == count) & (layout_used >= count))
+        for rows in np.split(alike, range(_ROWS_AT_ONCE, len(alike), _ROWS_AT_ONCE)):
+            edges = block_edges(layout_used[rows, None], count, reading.blocks)
+            means = np.diff(totals[edges], axis=1).astype(np.float64) / np.diff(edges, axis=1)
+            medians[rows] = np.partition(means, middles, axis=1)[:, middles].mean(axis=1)
+    found = medians[np.cumsum(new) - 1]
+    if reading.any_short and side < 0:
+        lowest = np.minimum.accumulate(np.r_[0.0, seen.extremes(side)])
+        return np.where(seen.counts < blocks, lowest[seen.counts], found)
+    return np.asarray(found)
+
+
+def strided_medians(seen: Observations, blocks: int, reading: Reading, side: int) -> Floats:
+    """Sample i is in block i mod `blocks`, and the last incomplete turn is left out."""
+    turns = len(seen.rewards) // blocks
+    sums = np.cumsum(seen.extremes(side)[: turns * blocks].reshape(turns, blocks), axis=0)
+    middles = _middles(blocks, reading, side)
+    medians = np.partition(sums, middles, axis=1)[:, middles].mean(axis=1) / np.arange(1, turns + 1)
+    return np.asarray(np.r_[np.inf, medians][seen.counts // blocks])
+
+
+def _middles(blocks: int, reading: Reading, side: int) -> list[int]:
+    middles = [(blocks - 1) // 2, blocks // 2]
+    return [middles[side > 0]] if reading.any_middle else middles
+
+
+def block_edges(n: Ints, k: int, layout: Blocks) -> Ints:
+    """For a column of sample sizes, rows of the k + 1 ends of the blocks."""
+    places, (size, spare) = np.arange(k + 1), np.divmod(n, k)
+    if layout == "long-first":
+        return np.asarray(size * places + np.minimum(places, spare))
+    if layout == "long-last":
+        return np.asarray(size * places + np.maximum(places - (k - spare), 0))
+    if layout == "lump":
+        return np.asarray(size * places + spare * (places == k))
+    if layout == "spread":
+        return n * places // k
+    return np.asarray(size * places + spare * (layout == "drop-first"))
+
+
+def _means(rewards: Floats, counts: Ints) -> Floats:
+    return np.asarray(np.cumsum(np.r_[0.0, rewards])[counts] / np.maximum(counts, 1))
+
+
+def variance_range(seen: Observations) -> tuple[Floats, Floats]:
+    """Limits on the samples' variance, with the divisor n."""
+    centred = (seen.rewards - seen.rewards[:1].sum()).astype(np.longdouble)
+    squares = _means(centred**2, seen.counts)
+    spread = np.sqrt(np.maximum(squares - _means(centred, seen.counts) ** 2, 0)).astype(np.float64)
+    # Code that subtracts the squared mean from the mean square loses this much.
+    rounding = 1e-13 * _means(seen.rewards**2, seen.counts)
+    slack = np.max(seen.slack, initial=0.0)
+    return np.maximum(np.maximum(spread - slack, 0) ** 2 - rounding, 0), (
+        spread + slack
+    ) ** 2 + rounding

@@ -1,0 +1,199 @@
+"""The rule of an index policy: no arm's index is above that of the arm pulled."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, Self, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sympy import Max
+
+from ...estimators.arrays import Floats, Ints
+from ...estimators.formula import Formula, evaluate
+from ...estimators.symbols import delta, epsilon, horizon, mean, n, t, variance
+from ..formulas.kl import kl_upper
+from ..history import History
+from ..problem import Problem
+from ..statements import Index
+from . import estimates
+from .estimates import SIDES, Observations
+from .rewards import RewardRange, Trial
+from .rule import OURS, TOLERANCE, Breach, FreeConstant, Reading, Rule, Ruling, Slip
+from .slips import block_readings, estimator_slips, scaled_part
+from .trials import for_indices
+
+_ROOT_SLACK = 1e-4
+
+
+class Contest:
+    """In each round, the pulled arm's highest possible index against the others' lowest."""
+
+    def __init__(self, choices: Ints) -> None:
+        self._choices, self._leaders = choices, np.zeros_like(choices)
+        self._pulled, self._highest = np.full((2, len(choices)), -np.inf)
+        self._sizes = np.full(len(choices), 1e-300)
+
+    def enter(self, arm: int, low: Floats, high: Floats, bonus: Floats) -> None:
+        index = low + bonus
+        np.copyto(self._pulled, high + bonus, where=self._choices == arm)
+        self._leaders[index > self._highest] = arm
+        np.maximum(self._highest, index, out=self._highest)
+        np.maximum(self._sizes, np.abs(low) + bonus, out=self._sizes, where=np.isfinite(index))
+
+    def ruling(self, name: Callable[[int], str], free_rounds: int = 0) -> Ruling:
+        behind = np.flatnonzero(self._pulled < self._highest)
+        behind = behind[behind >= free_rounds]
+        with np.errstate(over="ignore"):
+            shortfalls = self._highest[behind] - self._pulled[behind]
+            shortfalls /= self._sizes[behind] * TOLERANCE
+        breaches, closest = behind[shortfalls > 1], float(shortfalls.max(initial=0.0))
+        if not breaches.size:
+            return Ruling(None, closest)
+        first = int(breaches[0])
+        seen = f"pulled {name(self._choices[first])}, whose index is {self._pulled[first]:.8g}"
+        expected = f"{name(self._leaders[first])} has {self._highest[first]:.8g}"
+        return Ruling(Breach(first + 1, seen, expected), closest)
+
+
+@dataclass(frozen=True)
+class IndexRule(Rule):
+    suspects = "the clock, the radius, and how a sample enters the estimate (its sign, its block)"
+    index: Index
+    delta: float | None = None
+    retruncate: bool = False
+    keep_first_round: bool = False
+    short_blocks: bool = False
+
+    def __call__(self, history: History, problem: Problem, reading: Reading = OURS) -> Ruling:
+        if not self.side_observations:
+            history = history.without_side_observations()
+        if self.keep_first_round:
+            reading = reading._replace(first_round="as-printed")
+        rounds, contest = np.arange(1, len(history.choices) + 1), Contest(history.choices)
+        told = {name: getattr(problem, name) for name in ("epsilon", "v", "horizon", "n_arms")}
+        deltas = self._deltas(rounds + reading.clock, told, reading)
+        arrival_deltas = self._deltas(rounds + reading.arrival_clock, told, reading)
+        if reading.first_round == "zeroed":
+            arrival_deltas = np.where(rounds + reading.arrival_clock > 1, arrival_deltas, 0.0)
+        for arm, arrivals in enumerate(history.rounds):
+            counts = np.cumsum(np.bincount(arrivals, minlength=len(rounds)))[: len(rounds)]
+            seen = Observations(
+                history.rewards[arm],
+                history.slack[arm] if history.slack else 0.0,
+                counts,
+                deltas,
+                arrival_deltas[arrivals - 1],
+                {**told, "neighborhood": len(problem.neighbors[arm])},
+            )
+            last_seen = np.r_[1, arrivals][counts]
+            clock = (last_seen if reading.stale_indices else rounds) + reading.clock
+            now = self._deltas(clock, told, reading) if reading.stale_indices else deltas
+            if reading.lazy_blocks is not None:
+                then = last_seen + reading.lazy_blocks
+                seen = replace(seen, deltas=self._deltas(then, told, reading))
+            low, high = (self._estimates(seen, reading, side) for side in SIDES)
+            low, high, bonus = self._with_bonus(seen, low, high, {"t": clock, "delta": now})
+            slack = reading.root_slack
+            contest.enter(arm, low - slack, high + slack, np.where(counts > 0, bonus, np.inf))
+        return contest.ruling(history.name_of, reading.forced_start * len(history.rounds))
+
+    def _with_bonus(
+        self, seen: Observations, low: Floats, high: Floats, now: Mapping[str, ArrayLike]
+    ) -> tuple[Floats, Floats, Floats]:
+        """If the bonus depends on the rewards, its range is added to that of the estimate."""
+        expression = self.index.bonus.expression
+        values = {**seen.known, **now, "n": np.maximum(seen.counts, 1)}
+        if not expression.has(mean, variance):
+            return low, high, self.multiplier * evaluate(expression, values) + np.zeros(len(low))
+        least, most = estimates.variance_range(seen)
+        corners = [(low, least), (high, most)]
+        corners += [(low, most), (high, least)] if np.any(seen.slack) else []
+        with np.errstate(invalid="ignore"):
+            indices = [
+                centre
+                + self.multiplier
+                * evaluate(expression, {**values, "mean": centre, "variance": spread})
+                for centre, spread in corners
+            ]
+            lowest, highest = np.fmin.reduce(indices), np.fmax.reduce(indices)
+            # An index that is no number binds nobody, and an infinite estimate stays so.
+            lowest = np.where(low == np.inf, np.inf, np.where(np.isnan(lowest), -np.inf, lowest))
+            highest = np.where(np.isnan(highest), np.inf, highest)
+            bonus = np.where(np.isfinite(lowest - low), np.abs(lowest - low), 0.0)
+        lowest = np.where(seen.counts > 0, lowest, 0.0)
+        return lowest - bonus, np.where(seen.counts > 0, highest, 0.0) - bonus, bonus
+
+    def _deltas(self, rounds: Ints, told: Mapping[str, float], reading: Reading) -> Floats:
+        if self.delta:
+            return np.full(len(rounds), self.delta)
+        deltas = evaluate(self.index.confidence.expression, {**told, "t": rounds})
+        return np.where((rounds <= 1) & (reading.first_round != "as-second"), 1.0, deltas)
+
+    def _estimates(self, seen: Observations, reading: Reading, side: int) -> Floats:
+        index = self.index
+        if index.blocks:
+            blocks = np.maximum(seen.value(index.blocks, seen.counts, seen.deltas), 1)
+            if self.short_blocks:
+                blocks = np.minimum(blocks, np.maximum(seen.counts, 1))
+            return estimates.medians_of_means(seen, blocks.astype(np.int64), reading, side)
+        if index.threshold and not self.truncates_on_arrival:
+            return estimates.truncated_anew(seen, index.threshold, side)
+        if index.threshold:
+            return estimates.truncated_on_arrival(seen, index.threshold, side)
+        return estimates.plain_means(seen, side)
+
+    @property
+    def truncates_on_arrival(self) -> bool:
+        return bool(self.index.threshold) and not (self.retruncate or self.index.retruncates)
+
+    @property
+    def uses_horizon(self) -> bool:
+        return any(f.expression.has(horizon) for f in (self.index.bonus, self.index.confidence))
+
+    def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
+        return for_indices(rewards, rng, in_stages=False)
+
+    def readings(self) -> Iterator[Reading]:
+        on_arrival = self.index.threshold and not self.index.retruncates
+        firsts = ("as-second", "as-printed", "zeroed") if on_arrival else ("as-second",)
+        for slack, clock, lag, first, base, lazy in product(
+            (0.0, _ROOT_SLACK) if self.index.bonus.expression.has(kl_upper) else (0.0,),
+            (0, -1, 1),
+            (0, 1, -1) if on_arrival else (0,),
+            cast(tuple[Any, ...], firsts),
+            block_readings(self.index),
+            (None, 0, 1) if self.index.blocks else (None,),
+        ):
+            if abs(clock + lag) <= 1:
+                yield base._replace(
+                    clock=clock,
+                    arrival_clock=clock + lag,
+                    first_round=first,
+                    lazy_blocks=lazy,
+                    root_slack=slack,
+                )
+
+    def _restated(self, index: Index) -> Self:
+        return replace(self, index=index)
+
+    def slips(self) -> Iterator[Slip]:
+        def with_index(words: str, **changes: Any) -> Slip:
+            return Slip(words, self._restated(replace(self.index, **changes)))
+
+        yield from estimator_slips(self.index, self._restated)
+        yield Slip("after first pulling every arm once", self, {"forced_start": True})
+        yield Slip(
+            "with indices refreshed only when an arm is observed", self, {"stale_indices": True}
+        )
+        for power in (1, 2, 3, 4, 8) if self.index.bonus.expression.has(delta) else ():
+            yield with_index(f"with δ = t^-{power}", confidence=Formula(Max(t, 2) ** -power))
+        yield with_index("with samples truncated only on arrival", retruncates=False)
+        misprinted = self.index.bonus.expression.replace(
+            lambda part: part.is_Pow and part.has(n, delta) and part.exp.has(epsilon),
+            lambda part: part.base ** (part.exp / epsilon),
+        )
+        yield with_index("with 1/(1+ε) as the radius's exponent", bonus=Formula(misprinted))
+
+    def free_constants(self) -> Iterator[FreeConstant]:
+        return scaled_part(self.index, "threshold", "threshold", self._restated)

@@ -1,0 +1,64 @@
+"""The rewards that a test case may use, and the form of a test case."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...estimators.arrays import Floats
+
+
+class Cone(NamedTuple):
+    """A mean on a cube: height - slope·(the sup distance from `at`)."""
+
+    at: tuple[float, ...]
+    height: float
+    slope: float
+
+
+class Trial(NamedTuple):
+    """Scripted rewards. An arm reads its tape in order; in a cube, the tapes hold noise."""
+
+    tapes: Sequence[ArrayLike]
+    horizon: int
+    rounds: int
+    told: Mapping[str, Any]  # epsilon, v and delta.
+    edges: Sequence[tuple[int, int]] = ()
+    peaks: Sequence[Cone] = ()
+
+
+@dataclass(frozen=True)
+class RewardRange:
+    """What the code under test can be given."""
+
+    limits: tuple[float, float]  # Of any one reward.
+    uses_v: bool = False  # Rewards should follow v, and not lie in [0, 1].
+    binary: bool = False
+    dim: int = 0  # The largest cube; 0 for arms.
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Where ordinary rewards lie."""
+        low, high = self.limits
+        if math.isfinite(high - low):
+            return low, high
+        start = min(max(0.0, low), high - 1)
+        return start, start + 1
+
+    def placed(self, shares: ArrayLike) -> Floats:
+        """Rewards, from their places between 0 and 1 in the span."""
+        low, high = self.span
+        return self.allowed(low + (high - low) * np.asarray(shares, np.float64))
+
+    def allowed(self, rewards: ArrayLike) -> Floats:
+        within = np.clip(np.asarray(rewards, np.float64), *self.limits)
+        return np.round(within) if self.binary else within
+
+    def peak(self, at: Sequence[float], top: float = 1.0, drop: float = 1.0) -> Cone:
+        """At most 1-Lipschitz, and within the span."""
+        low, high = self.span
+        height = min(high - low, 1.0)
+        return Cone(tuple(at), low + top * height, drop * height)

@@ -1,0 +1,115 @@
+"""A rule says which choices an algorithm allows, and brings its test cases and likely slips."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+
+from ..history import History
+from ..problem import Problem
+from .rewards import RewardRange, Trial
+
+# Relative. A choice this near to being allowed is put down to floating-point rounding.
+TOLERANCE = 1e-9
+
+Blocks = Literal["drop-last", "drop-first", "long-first", "long-last", "spread", "lump"]
+# The remainder is dropped or shared out. A "lump" of it in the last block is neither.
+FAIR_BLOCKS: tuple[Blocks, ...] = ("drop-last", "long-first", "long-last", "spread", "drop-first")
+
+
+class Reading(NamedTuple):
+    """One way to settle what a paper leaves open. The default is this project's."""
+
+    clock: int = 0  # Added to the round, in the index,
+    arrival_clock: int = 0  # and in the threshold of a sample that arrives.
+    first_round: Literal["as-second", "as-printed", "zeroed"] = "as-second"  # Where log t = 0.
+    blocks: Blocks = "drop-last"  # Where the remainder of n/k goes.
+    any_middle: bool = False  # An even median may be anywhere between the two middle blocks.
+    any_short: bool = (
+        False  # With fewer samples than blocks, an arm may wait, or have any estimate.
+    )
+    lazy_blocks: int | None = (
+        None  # k is from the last observation's round plus this, not from now.
+    )
+    floorless: bool = False  # An epoch may have fewer sweeps than blocks.
+    root_slack: float = 0.0  # How far an index that solves an equation may be from the root.
+    # These two are faults, which an audit names.
+    forced_start: bool = False  # The first K choices are free.
+    stale_indices: bool = False  # The radius keeps the δ of the arm's last observation.
+
+
+OURS = Reading()
+
+
+class Breach(NamedTuple):
+    round: int
+    seen: str
+    expected: str
+
+    def __str__(self) -> str:
+        return f"in round {self.round:,} it {self.seen}, but {self.expected}"
+
+
+class Ruling(NamedTuple):
+    breach: Breach | None  # The first.
+    closest: float = 0.0  # The worst choice's shortfall, where 1 is the tolerance.
+    undecided: str | None = None  # Why the rule cannot judge this run, if it cannot.
+
+
+class Slip(NamedTuple):
+    """A likely mistake: the rule that code with it follows, and how that rule must be read."""
+
+    words: str
+    rule: "Rule"
+    reading: Mapping[str, Any] = {}
+
+
+class FreeConstant(NamedTuple):
+    """A constant that others' code may have wrong, and the rule at each of its values."""
+
+    words: str  # With {0} for its value.
+    rule_at: Callable[[float], "Rule"]
+    logarithms: tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(ABC):
+    """One variant of an algorithm, as the stated formulas define it."""
+
+    suspects: ClassVar[str] = "the arms that it chooses among, and their index"
+    nudged_constant: ClassVar[str] = "multiplier"
+    is_statistical: ClassVar[bool] = False  # It judges frequencies, and not single choices.
+    learns: ClassVar[bool] = True
+    multiplier: float = 1.0
+    side_observations: bool = True
+    false_alarms: float = 0.0  # The chance with which a statistical rule may blame a run wrongly.
+
+    @abstractmethod
+    def __call__(self, history: History, problem: Problem, reading: Reading = OURS) -> Ruling:
+        """Judge one run."""
+
+    @abstractmethod
+    def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
+        """Inputs on which a departure from the rule changes a choice."""
+
+    @property
+    def uses_horizon(self) -> bool:
+        return True
+
+    def readings(self) -> Iterator[Reading]:
+        """Each way to settle what the paper leaves open, starting from this project's."""
+        yield OURS
+
+    def slips(self) -> Iterator[Slip]:
+        """Mistakes that no parameter describes."""
+        yield from ()
+
+    def free_constants(self) -> Iterator[FreeConstant]:
+        """Constants that no parameter describes."""
+        yield from ()
+
+    def nudged(self, factor: float) -> Self:
+        """A wrong rule, for a control: its main constant is this many times as large."""
+        return replace(self, multiplier=(self.multiplier or 1) * factor)

@@ -1,0 +1,61 @@
+"""An estimator of the mean, with the radius that is stated for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .arm_estimates import ArmEstimates
+from .arrays import Floats
+from .assumptions import Assumption
+from .formula import Formula
+
+Batch = Callable[[Floats, float, float, float], Floats]  # Of samples, epsilon, v and delta.
+
+
+@dataclass(frozen=True)
+class Definition:
+    """An estimate in formulas, apart from its code: truncated at `threshold`, the median of the
+    means of so many `blocks`, or with neither the plain mean.
+    """
+
+    threshold: Formula | None = None
+    blocks: Formula | None = None
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """Its code, what it assumes, and the radius that it passes on one side with probability δ."""
+
+    name: str
+    title: str
+    assumption: Assumption
+    radius: Formula
+    batch: Batch = field(repr=False)  # The samples lie along the last axis.
+    # One arm's running form and its level, from epsilon, v and delta. By default it keeps samples.
+    running: Callable[[float, float, float], tuple[ArmEstimates, float]] | None = field(
+        default=None, repr=False
+    )
+    # A compiled form for a policy whose δ falls, from the number of arms, epsilon and v.
+    for_arms: Callable[[int, float, float], ArmEstimates] | None = field(default=None, repr=False)
+    level_offset: float = field(default=0.0, repr=False)  # That form's level, less log(1/δ).
+    # What an audit holds others to. Without it, they are held to `batch`.
+    definition: Definition | None = field(default=None, repr=False)
+    # What the estimate depends on, besides the samples' values.
+    uses_order: bool = field(default=True, repr=False)
+    uses_v: bool = field(default=True, repr=False)
+
+    @property
+    def moment(self) -> str | None:
+        return self.assumption.name
+
+
+def row_by_row(
+    estimate: Callable[[Floats, float, float, float], Any], samples: Floats, *settings: float
+) -> Floats:
+    """A function of one sample, as a `Batch`."""
+    epsilon, v, delta = settings
+    rows = samples.reshape(-1, samples.shape[-1])
+    found = [float(estimate(row.copy(), epsilon, v, delta)) for row in rows]
+    return np.reshape(found, samples.shape[:-1])

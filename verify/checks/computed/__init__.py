@@ -1,0 +1,1 @@
+"""Checks that need no random run: identities, exact cases and properties."""

@@ -1,0 +1,60 @@
+"""Holds exactly computed quantities against what is stated of them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...claim import Context, SingleTask
+from ...verdict import Control, Finding, Power, Status
+
+_ROUNDING = 1e-9
+
+
+class Pair(NamedTuple):
+    label: str
+    value: float
+    limit: float
+
+
+Cases = Callable[[], Iterable[Pair]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inequality(SingleTask):
+    """In every case the value is at most the limit, or with `equal` is the limit."""
+
+    cases: Cases
+    meaning: str
+    controls: Mapping[str, Cases]
+    equal: bool = False
+
+    @property
+    def method(self) -> str:
+        return f"Computes, case by case, that {self.meaning}. Controls: {', '.join(self.controls)}."
+
+    def find(self, context: Context) -> Finding:
+        cases = list(self.cases())
+        worst = max(cases, key=self._ratio)
+        ratio, broken = self._ratio(worst), self._breaks(worst)
+        shown = cases if len(cases) <= 4 and not broken else [worst]
+        listed = "; ".join(f"{c.label}, {c.value:.6g} against {c.limit:.6g}" for c in shown)
+        evidence = {"cases": [case._asdict() for case in cases[:50]]}
+        if broken:
+            summary = f"It is not so that {self.meaning}: {listed}."
+            return Finding(Status.REFUTED, summary, ratio, case=worst._asdict(), evidence=evidence)
+        controls = [
+            Control(name, self._breaks(case), self._ratio(case))
+            for name, wrong in self.controls.items()
+            for case in [max(wrong(), key=self._ratio)]
+        ]
+        closest = "" if len(shown) == len(cases) else f", at the closest of {len(cases)} cases"
+        summary = f"It holds that {self.meaning}{closest}: {listed}."
+        power = [Power("limit", ratio / (1 + 2 * _ROUNDING))]
+        return Finding(Status.SUPPORTED, summary, ratio, controls, power, evidence=evidence)
+
+    def _ratio(self, case: Pair) -> float:
+        ratio = case.value / case.limit if case.limit else float("inf") if case.value else 1.0
+        return max(ratio, 1 / ratio if ratio else float("inf")) if self.equal else ratio
+
+    def _breaks(self, case: Pair) -> bool:
+        return self._ratio(case) > 1 + _ROUNDING

@@ -1,0 +1,1 @@
+"""Checks of a bound on regret."""

@@ -1,0 +1,173 @@
+"""Holds measured regret against a stated bound on its expectation, or on most runs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ....algorithms.parameters import Variant
+from ....algorithms.statements import RegretBound
+from ...claim import Check, Context, Task
+from ...figure import Figure, Series
+from ...guarantee import exceeds
+from ...instances.kinds import AnyInstance
+from ...instances.model import Model
+from ...instances.value import BoundValue, informative_from
+from ...stats import Range
+from ...trace import Trace
+from ...verdict import Control, Finding, Power, Status
+from ..guaranteed import GuaranteeCheck
+from .expectation import Expectation, Experiment, expectations, experiment_of
+
+_AT_THE_LIMIT = "But these gaps are at the limit of floating point, so rounding could be the cause."
+
+
+class _Case(Model):
+    instance: AnyInstance
+    variant: dict[str, Any]
+    runs: int
+    condition_on: tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regret(GuaranteeCheck):
+    """Uniform play is always a control: if it meets the bound, the check is vacuous."""
+
+    instance: AnyInstance
+    runs: int = 16
+    condition_on: tuple[int, ...] = ()  # See `Experiment`.
+    about: str  # The instance, in a few words.
+    controls: Mapping[str, Variant] = field(default_factory=dict)  # Changes to the variant.
+    repair: RegretBound | None = None  # For a printed form: the bound that stands in its place.
+    fixed_runs: bool = False  # More effort does not add runs.
+
+    @property
+    def method(self) -> str:
+        instance = self.instance
+        strata = " Conditions on each first sample." if self.condition_on else ""
+        return (
+            f"Regret of {self.guarantee} on {self.about} "
+            f"(ε={instance.epsilon:g}, T={instance.horizon:,}).{strata} "
+            f"Controls: {', '.join(['uniform play', *self.controls])}."
+        )
+
+    def narrowed_to(self, case: Mapping[str, Any]) -> Check:
+        stored = _Case.parse(case)
+        # The stored variant is whole, so it replaces the claim's.
+        return replace(
+            self, **dict(stored), stated=replace(self.guarantee, variant={}), controls={}
+        )
+
+    def _experiments(self, context: Context) -> list[Experiment]:
+        runs = self.runs * (1 if self.fixed_runs else context.effort.scale)
+        return [
+            experiment_of(
+                self.guarantee.with_variant(changes), self.instance, runs, self.condition_on
+            )
+            for changes in ({}, *self.controls.values())
+        ]
+
+    def tasks(self, context: Context) -> Sequence[Task]:
+        seed = context.seed_for("runs")
+        return [run for experiment in self._experiments(context) for run in experiment.tasks(seed)]
+
+    def conclude(self, context: Context, results: Sequence[Trace]) -> Finding:
+        experiments = self._experiments(context)
+        regret, *controlled = expectations(experiments, results, context.alpha)
+        instance, bound = self.instance, self.guarantee.value(self.instance)
+        limit, uniform = bound.value, instance.uniform_regret
+        if limit <= 0 < uniform:  # As log T is at T = 1.
+            limit = 1e-300
+        if limit == 0:
+            return Finding(Status.VACUOUS, "Every arm is optimal, so no policy has any regret.")
+        controls = [Control("uniform play", uniform > limit, uniform / limit)] + [
+            Control(name, control.lower > limit, control.mean / limit)
+            for name, control in zip(self.controls, controlled, strict=True)
+        ]
+        status, summary = judged(
+            Range(regret.mean, regret.lower, math.inf), bound, instance, self.about
+        )
+        if self.repair:
+            repaired = replace(self.guarantee, bound=self.repair).value(instance)
+            summary += f" Repaired, the bound is {repaired.value:,.6g}."
+        violated = status == Status.REFUTED
+        return Finding(
+            status,
+            summary,
+            regret.mean / limit,
+            controls,
+            [Power("bound", regret.lower / limit)] if 1e-3 < regret.lower / limit <= 1 else [],
+            self._case(instance) if violated else None,
+            {
+                "regret": regret.mean,
+                "regret_at_least": regret.lower,
+                "bound": limit,
+                "bound_exact": bound.exact,
+                "bound_at_least": bound.lower,
+                "uniform_regret": uniform,
+                "horizon": instance.horizon,
+                "informative_from": informative_from(bound, uniform / instance.horizon),
+                "runs": len(results) // len(experiments),
+            },
+            [
+                self._figure(
+                    regret, dict(zip(self.controls, controlled, strict=True)), bound, instance
+                )
+            ],
+        )
+
+    def _case(self, instance: AnyInstance) -> dict[str, Any]:
+        return {
+            "instance": instance.to_json(),
+            "variant": dict(self.guarantee.variant),
+            "runs": self.runs,
+            "condition_on": list(self.condition_on),
+        }
+
+    def _figure(
+        self,
+        regret: Expectation,
+        controls: Mapping[str, Expectation],
+        bound: BoundValue,
+        instance: AnyInstance,
+    ) -> Figure:
+        late = regret.checkpoints >= min(10, instance.horizon)
+        rounds, title = regret.checkpoints[late], self.guarantee.algorithm.title
+        uniform = rounds * (instance.uniform_regret / instance.horizon)
+        return Figure(
+            f"{title} on {self.about}",
+            "round",
+            "regret",
+            (
+                Series(f"{title}: mean and range of runs", rounds, *regret.curves[:, late]),
+                *(Series(name, rounds, runs.curves[0, late]) for name, runs in controls.items()),
+                Series("uniform play", rounds, uniform),
+                Series("bound", rounds, np.asarray(bound.curve(rounds)), style="limit"),
+            ),
+        )
+
+
+def judged(
+    regret: Range, bound: BoundValue, instance: AnyInstance, about: str
+) -> tuple[Status, str]:
+    """What a regret, with its lower limit, shows of a bound. Every road to a verdict ends here."""
+    value = f"{bound.value:,.6g}"
+    if not bound.exact:
+        value = f"between {bound.lower:,.6g} and {value} (it could not be computed exactly)"
+    summary = f"On {about}, regret is {regret.estimate:,.6g} and the bound {value}."
+    if exceeds(regret.low, bound.value):
+        if instance.sum_rounding > 0.01 * regret.estimate / instance.horizon:
+            return Status.INCONCLUSIVE, f"{summary} {_AT_THE_LIMIT}"
+        return Status.REFUTED, f"{summary} The regret is at least {regret.low:,.6g}."
+    if exceeds(regret.estimate, bound.value):
+        return Status.INCONCLUSIVE, summary
+    if instance.uniform_regret <= bound.value:
+        start = informative_from(bound, instance.uniform_regret / instance.horizon)
+        when = f"from T = {start:.3g}" if start else "at no horizon"
+        return Status.VACUOUS, (
+            f"{summary} Uniform play loses only {instance.uniform_regret:,.6g}; "
+            f"the bound is informative {when}."
+        )
+    return Status.SUPPORTED, summary

@@ -1,0 +1,167 @@
+"""Checks of a bound that is stated only inside O(·)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ....algorithms.parameters import Variant
+from ....algorithms.statements import RegretBound
+from ....algorithms.uniform import uniform
+from ...claim import Context, Task
+from ...figure import Figure, Series
+from ...instances.bounds import bound_value
+from ...instances.kinds import AnyInstance
+from ...stats import Range, slope_limits
+from ...trace import Trace
+from ...verdict import Control, Finding, Power, Status
+from ..fits.exponent import describe
+from ..guaranteed import GuaranteeCheck
+from .expectation import Experiment, expectations, experiment_of
+
+_STEEPEST = 0.25
+
+
+def _hidden_constants(
+    order: RegretBound, experiments: Sequence[Experiment], traces: Sequence[Trace], alpha: float
+) -> list[Range]:
+    """Regret over the expression inside O(·): its mean, a lower limit, and the highest run's."""
+    found = []
+    for experiment, regret in zip(
+        experiments, expectations(experiments, traces, alpha), strict=True
+    ):
+        unit = bound_value(order, experiment.instance, experiment.algorithm.assumption).value
+        found.append(Range(regret.mean / unit, regret.lower / unit, regret.curves[2, -1] / unit))
+    return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class Growth(GuaranteeCheck):
+    """One horizon cannot refute an O(·), so this fits the growth of the hidden constant."""
+
+    instance: AnyInstance
+    runs: int
+    condition_on: tuple[int, ...] = ()
+    horizons: tuple[int, ...]
+    about: str
+    controls: Mapping[str, Variant] = field(default_factory=dict)
+
+    @property
+    def method(self) -> str:
+        return (
+            f"Regret of {self.guarantee} on {self.about}, over the expression inside O(·), from "
+            f"T={self.horizons[0]:.0e} to {self.horizons[-1]:.0e}, must grow more slowly than "
+            f"T^{_STEEPEST}. Controls: {', '.join([uniform.title, *self.controls])}."
+        )
+
+    def _experiments(self) -> list[Experiment]:
+        return [
+            experiment_of(
+                self.guarantee.with_variant(changes),
+                self.instance.changed(horizon=horizon),
+                self.runs,
+                self.condition_on,
+            )
+            for changes in ({}, *self.controls.values())
+            for horizon in self.horizons
+        ]
+
+    def tasks(self, context: Context) -> Sequence[Task]:
+        return [run for each in self._experiments() for run in each.tasks(context.seed_for("runs"))]
+
+    def conclude(self, context: Context, results: Sequence[Trace]) -> Finding:
+        experiments, count = self._experiments(), len(self.horizons)
+        constants = _hidden_constants(
+            self.guarantee.bound, experiments, results, context.alpha / count
+        )
+        idle = [
+            each.instance.uniform_regret
+            / bound_value(self.guarantee.bound, each.instance, each.algorithm.assumption).value
+            for each in experiments[:count]
+        ]
+        rows = [constants[first : first + count] for first in range(0, len(constants), count)]
+        rows.append([Range(ratio, ratio, ratio) for ratio in idle])
+        names = [self.guarantee.algorithm.title, *self.controls, uniform.title]
+        horizons = np.array(self.horizons, np.float64)
+        fit, *controlled = (slope_limits(horizons, row) for row in rows)
+        status = Status.INCONCLUSIVE if fit.estimate > _STEEPEST else Status.SUPPORTED
+        first, last = rows[0][0].estimate, rows[0][-1].estimate
+        series = (Series(n, horizons, *np.array(r).T) for n, r in zip(names, rows, strict=True))
+        return Finding(
+            Status.REFUTED if fit.low > _STEEPEST else status,
+            f"On {self.about}, the hidden constant goes from {first:.3g} at T={horizons[0]:.0e} to "
+            f"{last:.3g} at {horizons[-1]:.0e}: as T to the power {describe(fit)}.",
+            max(fit.estimate, 0) / _STEEPEST,
+            [
+                Control(name, wrong.low > _STEEPEST, wrong.estimate / _STEEPEST)
+                for name, wrong in zip(names[1:], controlled, strict=True)
+            ],
+            case={"horizons": self.horizons} if fit.low > _STEEPEST else None,
+            evidence={"slope": fit._asdict(), "constants": [each.estimate for each in rows[0]]},
+            figures=[
+                Figure(f"The hidden constant on {self.about}", "horizon, T", _RATIO, tuple(series))
+            ],
+        )
+
+
+_RATIO = "regret over the expression in O(·)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class HiddenConstant(GuaranteeCheck):
+    """Measures the hidden constant as a quantity varies. The explicit bound must cover it."""
+
+    family: Mapping[float, AnyInstance] = field(repr=False)
+    quantity: str
+    explicit: RegretBound
+
+    @property
+    def method(self) -> str:
+        return (
+            f"Regret over the expression inside O(·), as {self.quantity} goes from "
+            f"{min(self.family):g} to {max(self.family):g}, must stay below what our explicit "
+            "bound allows. Control: the first case's allowance, used for all."
+        )
+
+    def tasks(self, context: Context) -> Sequence[Task]:
+        seed = context.seed_for("runs")
+        return [run for each in self._experiments() for run in each.tasks(seed)]
+
+    def _experiments(self) -> list[Experiment]:
+        return [experiment_of(self.guarantee, each) for each in self.family.values()]
+
+    def conclude(self, context: Context, results: Sequence[Trace]) -> Finding:
+        experiments, x = self._experiments(), np.array(list(self.family))
+        found = _hidden_constants(
+            self.guarantee.bound, experiments, results, context.alpha / len(x)
+        )
+        mean, low, high = np.array(found).T
+        explicit, order = (
+            np.array(
+                [bound_value(b, e.instance, e.algorithm.assumption).value for e in experiments]
+            )
+            for b in (self.explicit, self.guarantee.bound)
+        )
+        allowed = explicit / order
+        broken = bool((low > allowed).any())
+        listed = ", ".join(f"{c:.3g} at {at:g}" for at, c in zip(x, mean, strict=True))
+        series = (
+            Series("measured", x, mean, low, high, "points"),
+            Series("our explicit bound", np.sort(x), allowed[np.argsort(x)], style="limit"),
+        )
+        return Finding(
+            Status.REFUTED if broken else Status.SUPPORTED,
+            f"As {self.quantity} varies, the hidden constant is {listed}.",
+            float((mean / allowed).max()),
+            [
+                Control(
+                    "one constant for all",
+                    bool(low.max() > allowed[0]),
+                    float(mean.max() / allowed[0]),
+                )
+            ],
+            [] if broken else [Power("bound", float((low / allowed).max()))],
+            {"quantity": self.quantity} if broken else None,
+            {"at": x, "constants": mean, "allowed": allowed},
+            [Figure(f"The hidden constant of {experiments[0]}", self.quantity, _RATIO, series)],
+        )

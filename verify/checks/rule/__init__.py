@@ -1,0 +1,1 @@
+"""Checks of each choice that a policy makes."""

@@ -1,0 +1,96 @@
+"""Holds histories against a rule: ours, an audited target's, or those of a log."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+from ....algorithms.algorithm import AnyAlgorithm
+from ....algorithms.history import History
+from ....algorithms.parameters import Variant
+from ....algorithms.problem import Problem
+from ....algorithms.rules.rule import OURS, Reading, Rule, Ruling
+from ...verdict import Control, Power
+
+_FIRST_LOOK = 300  # Most wrong readings fail this early, at little cost.
+_NUDGES = (2.0, 1.1, 1.01, 1.001, 1.0001)
+ROUNDS_FOR_CONTROLS = 60_000
+
+
+class Record(NamedTuple):
+    history: History
+    problem: Problem
+
+    def until(self, round_: int) -> "Record":
+        return self._replace(history=self.history.until(round_))
+
+
+class Judge:
+    """Tries first the reading that fitted last, and notes how it differs from ours."""
+
+    def __init__(
+        self, algorithm: AnyAlgorithm, variant: Variant, alpha: float, rule: Rule | None = None
+    ) -> None:
+        """A statistical rule blames a correct run with probability at most `alpha`."""
+        self.algorithm, self.variant = algorithm, variant
+        self.rule = replace(rule or algorithm.rule(**variant), false_alarms=alpha)
+        self.readings = list(self.rule.readings())
+
+    def strict(self) -> Self:
+        """For our own code, which has no excuse for another reading."""
+        self.readings = [OURS]
+        return self
+
+    def ruling(self, record: Record) -> Ruling:
+        """If every reading is breached, the breach that comes last."""
+        rulings = []
+        for place, reading in enumerate(self.readings):
+            rulings.append(self.under(reading, record, hopeful=not place))
+            if not rulings[-1].breach:
+                self.readings.insert(0, self.readings.pop(place))
+                return rulings[-1]
+        return max(rulings, key=lambda ruling: ruling.breach.round if ruling.breach else 0)
+
+    def under(self, reading: Reading, record: Record, hopeful: bool = False) -> Ruling:
+        rounds, length = _FIRST_LOOK * 20**hopeful, len(record.history.choices)
+        while 4 * rounds < length and not self.rule.is_statistical:
+            ruling = self.rule(*record.until(rounds), reading)
+            if ruling.breach:
+                return ruling
+            rounds *= 12
+        return self.rule(*record, reading)
+
+    def fits(self, records: Sequence[Record]) -> bool:
+        return not any(self.ruling(record).breach for record in records)
+
+    def but(self, rule: Rule | None = None, **changes: Any) -> "Judge":
+        """With another rule, or other parameters."""
+        rule = rule or (None if changes else self.rule)
+        other = Judge(self.algorithm, {**self.variant, **changes}, self.rule.false_alarms, rule)
+        other.readings = list(self.readings)
+        return other
+
+    @property
+    def notes(self) -> set[str]:
+        reading = self.readings[0]
+        remarks = {
+            "Its clock is one round off, which is no fault.": reading.clock
+            or reading.arrival_clock,
+            "It keeps round 1's samples whole, as printed; gou2023.thm1.printed shows the risk.": (
+                reading.first_round == "as-printed"
+            ),
+            "Its epochs may be shorter than k, as printed; gou2023.thm5.printed shows the risk.": (
+                reading.floorless
+            ),
+        }
+        return {note for note, applies in remarks.items() if applies}
+
+    def controls(self, records: Sequence[Record]) -> tuple[list[Control], list[Power]]:
+        """The same choices must be refused under a wrong constant."""
+        sample = [record.until(ROUNDS_FOR_CONTROLS) for record in records[:12]]
+        caught = []
+        for nudge in _NUDGES:
+            wrong = self.but(self.rule.nudged(nudge))
+            if not any(wrong.under(self.readings[0], record).breach for record in sample):
+                break
+            caught.append(Power(self.rule.nudged_constant, nudge, of_rule=True))
+        return [Control("twice the constant", bool(caught))], caught[-1:]

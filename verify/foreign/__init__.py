@@ -1,0 +1,1 @@
+"""Drives code that is not ours. It needs only the standard library of Python 3.8 or newer."""

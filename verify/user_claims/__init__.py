@@ -1,0 +1,1 @@
+"""The functions with which users state claims of their own."""
