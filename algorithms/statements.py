@@ -1,9 +1,9 @@
 """The forms in which the `*_bounds` modules state an algorithm and its guarantee."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, Self
 
 import sympy
 
@@ -91,6 +91,16 @@ class RegretBound(ABC):
     @abstractmethod
     def terms(self) -> Sequence[Term]: ...
 
+    def uses(self, *wanted: sympy.Symbol) -> bool:
+        parts = (*(term.expression for term in self.terms()), *self.preconditions)
+        return any(sympy.sympify(part).has(*wanted) for part in parts)
+
+    def mapped(self, change: Callable[[sympy.Expr], sympy.Expr]) -> Self:
+        """The bound with this change made to each of its summands."""
+        names = [name for name in ("per_clique", "per_arm", "once") if hasattr(self, name)]
+        names += [name for name in ("expression", "sweeps", "per_ball") if hasattr(self, name)]
+        return replace(self, **{name: change(sympy.sympify(getattr(self, name))) for name in names})
+
     def __str__(self) -> str:
         parts = (f"{words}[{term}]" for words, _, term in self.terms() if term != 0)
         return ("O({})" if self.order_only else "{}").format(" + ".join(parts))
@@ -169,6 +179,17 @@ class EpochBound(RegretBound):
     def terms(self) -> Sequence[Term]:
         over = ("the sum over epochs of the heaviest independent set times ", r"\sum_r W_r")
         return Term("", "", gap_max), Term(*over, self.sweeps)
+
+
+@dataclass(frozen=True)
+class CubeBound(RegretBound):
+    """An expression in the horizon and the `dim` of a cube, whatever the mean on it."""
+
+    setting: ClassVar[SettingName] = "lipschitz"
+    once: sympy.Expr
+
+    def terms(self) -> Sequence[Term]:
+        return (Term("", "", self.once),)
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,9 @@ class _CentralMoment(Assumption):
     ) -> Floats:
         q = np.asarray(chance, np.float64)
         of_unit_width = q * (1 - q) * (q**epsilon + (1 - q) ** epsilon)
-        return np.asarray(usual + side * (v * _JUST_INSIDE / of_unit_width) ** (1 / (1 + epsilon)))
+        return np.asarray(
+            np.add(usual, side * (v * _JUST_INSIDE / of_unit_width) ** (1 / (1 + epsilon)))
+        )
 
 
 class _SubGaussian(Assumption):

@@ -47,6 +47,10 @@ class Formula:
         if missing := [name for name in names if name not in values]:
             raise InputError(f"{self.citation or 'the formula'} needs {', '.join(missing)}")
         require_in_range(**{name: values[name] for name in names})
+        try:
+            np.broadcast_shapes(*(np.shape(values[name]) for name in names))
+        except ValueError:
+            raise InputError(f"the arrays for {', '.join(names)} must have one shape") from None
         broken = (rule for rule in self.preconditions if not np.all(evaluate(rule, values)))
         return next(map(str, broken), None)
 

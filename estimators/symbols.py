@@ -19,6 +19,9 @@ independence = Symbol("independence", positive=True)
 dim = Symbol("dim", positive=True)
 resolution = Symbol("resolution", positive=True)
 covering = Symbol("covering", positive=True)
+arm_mean = Symbol("arm_mean", real=True)
+best_mean = Symbol("best_mean", real=True)
+arm_variance = Symbol("arm_variance", nonnegative=True)
 mean = Symbol("mean", real=True)  # An arm's estimate, in an index.
 variance = Symbol("variance", nonnegative=True)  # Of an arm's samples, with the divisor n.
 
@@ -27,6 +30,9 @@ p = 1 + epsilon
 LATEX_NAMES = {
     epsilon: r"\varepsilon",
     horizon: "T",
+    arm_mean: r"\mu_i",
+    best_mean: r"\mu^*",
+    arm_variance: r"\sigma_i^2",
     mean: r"\hat\mu",
     variance: r"\hat\sigma^2",
     n_arms: "K",

@@ -15,9 +15,9 @@ from .registering import Paper
 from .report.plots import plot
 from .report.results import Report
 from .report.stored import load_report
-from .stating_steps import inequality_claim
 from .user_claims.estimators import estimator_claim, robust_ucb
 from .user_claims.policies import policy_claim
+from .user_claims.steps import inequality_claim
 from .verdict import Verdict
 
 __all__ = [

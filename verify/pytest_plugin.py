@@ -34,5 +34,5 @@ def _require(report: Callable[[], Any], name: str) -> None:
     verdict = report()[name]
     if not verdict.as_expected:
         pytest.fail(verdict.summary, pytrace=False)
-    if verdict.status != verdict.expected:
+    if not verdict.is_reached:
         pytest.skip(f"{verdict.status}: {verdict.summary}")

@@ -110,7 +110,13 @@ class Verdict:
             return False
         if self.on_problem and self.status != Status.REFUTED:
             return True
-        return self.status in (self.expected, Status.SKIPPED)
+        return self.is_reached or self.status == Status.SKIPPED
+
+    @property
+    def is_reached(self) -> bool:
+        """Whether it has its expected verdict. A proof is more than the support that was due."""
+        is_more = (self.status, self.expected) == (Status.PROVED, Status.SUPPORTED)
+        return is_more or self.status == self.expected
 
     @property
     def errors(self) -> list[Finding]:

@@ -99,14 +99,16 @@ def bound(
     require_in_range(time_limit=time_limit)
     claim = claim_named(claim)
     formula = claim.formula
-    if formula is None:
+    if formula is None or (isinstance(formula, Formula) and formula.expression.is_Relational):
         raise InputError(f"{claim.id} states no radius or bound to evaluate")
     names = formula.names if isinstance(formula, Formula) else ("dim",) * (problem is None)
     for name in values:
         if name not in (*names, *_OF_PROBLEM):
             raise InputError(unknown("value", name, dict.fromkeys((*names, *_OF_PROBLEM))))
     overrides = {name: values[name] for name in _OF_PROBLEM if name in values}
-    instance = None if problem is None else as_instance(problem).changed(**overrides)
+    instance = None if problem is None else as_instance(problem)
+    if instance and overrides:
+        instance = instance.changed(**overrides)
     if isinstance(formula, Formula):
         known = (_values_of(instance, claim) if instance else {}) | values
         value = formula(**known)

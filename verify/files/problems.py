@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from ...estimators.arguments import checked
@@ -179,4 +180,6 @@ def _edges(file: _File, arms: list[Law], folder: Path) -> list[tuple[int, int]]:
     nodes = Nodes([law.name for law in arms], file.first_node, file.symmetrize)
     options = TableOptions(file.graph_layout, file.graph_header, file.graph_index)
     edges = read_graph(file.graph, folder, nodes, options)
-    return sorted({(a, b) if a < b else (b, a) for a, b in edges if a != b})
+    pairs = np.sort(np.array(list(edges), np.int64).reshape(-1, 2), axis=1)
+    codes = np.unique(pairs[pairs[:, 0] != pairs[:, 1]] @ [len(arms), 1])
+    return list(zip(*(part.tolist() for part in np.divmod(codes, len(arms))), strict=True))

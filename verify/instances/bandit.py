@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 from pydantic import model_validator
 
 from ...algorithms.problem import Problem, SettingName
+from ...algorithms.statements import RegretBound
 from ...estimators.assumptions import BOUNDED, Assumption
 from ...estimators.errors import InputError
 from ...estimators.ranges import require_in_range
@@ -60,9 +61,8 @@ class Bandit(Model):
     @abstractmethod
     def most_observations(self) -> int: ...
 
-    @property
-    def bound_symbols(self) -> dict[str, float]:
-        """The values of those of a bound's symbols that a learner is not told."""
+    def symbols_of(self, bound: RegretBound, seconds: float | None) -> dict[str, float]:
+        """The values of those of the bound's symbols that a learner is not told."""
         return {}
 
     @abstractmethod

@@ -56,7 +56,7 @@ def bound_value(
         instance.moment_bound(assumption)
     problem = instance.told(assumption or BOUNDED)
     known = {name: getattr(problem, name) for name in ("epsilon", "v", "delta", "n_arms", "dim")}
-    known |= instance.bound_symbols
+    known |= instance.symbols_of(bound, seconds)
     for condition in bound.preconditions:
         if not evaluate(condition, known | {"horizon": instance.horizon}):
             raise AssumptionError(f"{bound.citation or 'the bound'} needs {condition}")
@@ -66,6 +66,8 @@ def bound_value(
 
 
 def _require_finite(value: float) -> None:
+    if math.isnan(value):
+        raise AssumptionError("the bound is no real number here")
     if not math.isfinite(value):
         raise AssumptionError("the bound is too large for floating point; epsilon is too small")
 
@@ -95,8 +97,13 @@ def _(
     shapes = [(gaps[c[0]], gaps[c[-1]], sizes[list(c)].max()) for c in cover.parts]
     least, most, size = np.array(shapes).reshape(-1, 3).T
 
+    laws = [law for law, gap in zip(instance.arms, gaps, strict=True) if gap > 0]
+    of_arms = {"arm_mean": [law.mean for law in laws]}
+    if bound.uses(symbols.arm_variance):
+        of_arms["arm_variance"] = [law.moment("central", 2) for law in laws]
+
     def rest(horizons: ArrayLike) -> Floats:
-        per_arm = sums.total(bound.per_arm, horizons, gap=suboptimal)
+        per_arm = sums.total(bound.per_arm, horizons, gap=suboptimal, **of_arms)
         return per_arm + sums.total(bound.once, horizons)
 
     def curve(horizons: ArrayLike) -> Floats:

@@ -10,11 +10,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ...algorithms.problem import edges_of, neighborhoods
+from ...algorithms.statements import IndependenceBound, RegretBound
 from ...estimators.arguments import checked
 from ...estimators.arrays import Floats
 from ...estimators.errors import InputError
+from ...estimators.symbols import independence, neighborhood
 from .. import limits
 from .bandit import Bandit
+from .invariants import independence_number
 from .laws import AnyLaw, Law, gap_between
 
 
@@ -80,10 +83,15 @@ class Instance(Bandit):
     def most_observations(self) -> int:
         return self.horizon * max(map(len, self.neighbors))
 
-    @property
-    def bound_symbols(self) -> dict[str, float]:
+    def symbols_of(self, bound: RegretBound, seconds: float | None) -> dict[str, float]:
         gaps = self.gaps
-        return {"gap_max": gaps.max(), "gap_min": gaps[gaps > 0].min(initial=math.inf)}
+        known = {"gap_max": gaps.max(), "gap_min": gaps[gaps > 0].min(initial=math.inf)}
+        known["best_mean"] = self.arms[int(gaps.argmin())].mean
+        if bound.uses(neighborhood):
+            known["neighborhood"] = max(map(len, self.neighbors))
+        if bound.uses(independence) and not isinstance(bound, IndependenceBound):
+            known["independence"] = independence_number(self.adjacent, seconds).upper
+        return known
 
     def shifted(self, by: float) -> Self:
         return self.changed(arms=[law.shifted(by) for law in self.arms])

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...algorithms.statements import NetBound, ScaleBound
+from ...algorithms.statements import CubeBound, NetBound, ScaleBound
 from ...estimators.arrays import Floats
 from ...estimators.formula import evaluate
 from .lipschitz import LipschitzInstance
@@ -63,3 +63,16 @@ def _over_scales(
 
     value, lower = float(curve(horizon)), float(curve(horizon, "lower"))
     return BoundValue(value, lower, lower == value, curve)
+
+
+@value_of.register
+def _on_cube(
+    bound: CubeBound, instance: LipschitzInstance, known: dict[str, float], seconds: float | None
+) -> BoundValue:
+    def curve(horizons: ArrayLike) -> Floats:
+        return np.broadcast_to(
+            evaluate(bound.once, {**known, "horizon": horizons}), np.shape(horizons)
+        )
+
+    value = float(curve(instance.horizon))
+    return BoundValue(value, value, True, curve)

@@ -60,7 +60,7 @@ def as_html(report: Report, plots: Mapping[str, Sequence[tuple[str, Path]]]) -> 
 
 def as_junit(report: Report) -> str:
     failed = {verdict.id for verdict in report if not verdict.as_expected}
-    skipped = {verdict.id for verdict in report if verdict.status != verdict.expected} - failed
+    skipped = {verdict.id for verdict in report if not verdict.is_reached} - failed
     return _render("junit.xml.jinja", report, failed=failed, skipped=skipped)
 
 

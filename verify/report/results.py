@@ -51,7 +51,7 @@ class Report:
             key=lambda v: (
                 v.as_expected,
                 v.status != Status.REFUTED,
-                v.status == v.expected or v.status == Status.SKIPPED,
+                v.is_reached or v.status == Status.SKIPPED,
             ),
         )
 

@@ -73,7 +73,7 @@ def _indented(screen: Console, text: str) -> None:
 
 
 def _row(verdict: Verdict) -> tuple[str | Text, ...]:
-    style = "green" if verdict.status == verdict.expected else "yellow"
+    style = "green" if verdict.is_reached else "yellow"
     return (
         printable(verdict.id),
         Text(verdict.label, style if verdict.as_expected else "bold red"),

@@ -5,11 +5,12 @@ from typing import Any
 
 from ...algorithms.algorithm import Algorithm, AnyAlgorithm
 from ...algorithms.plain_python import python_algorithm
-from ...algorithms.statements import CoverBound
+from ...algorithms.statements import CoverBound, CubeBound, RegretBound
 from ...estimators.arguments import checked
 from ...estimators.assumptions import Assumption, assumption_named
 from ...estimators.errors import InputError, look_up
 from ...estimators.stating import conditions_in, expression_in
+from ...estimators.symbols import independence
 from ..checks.regret.claims import regret_claim
 from ..checks.regret.search import RegretSearch
 from ..checks.shape import Shape
@@ -17,7 +18,9 @@ from ..claim import Claim
 from ..guarantee import Guarantee
 from .common import assumptions_text, name_of, unless_slipped
 
-_SYMBOLS = ("epsilon", "v", "horizon", "n_arms", "gap_min", "gap_max")
+_ANYWHERE = ("epsilon", "v", "horizon", "delta")
+_ON_ARMS = (*_ANYWHERE, "n_arms", "gap_min", "gap_max", "best_mean", "independence")
+_IN_CUBES = (*_ANYWHERE, "dim")
 
 
 @checked
@@ -33,47 +36,83 @@ def policy_claim(
     citation: str = "",
     scales: bool = True,
     kind: str | None = None,
+    probability: Any = None,
+    order: bool = False,
 ) -> Claim:
     """State that expected regret is at most Σ per_arm + the least Σ per_clique over covers + once.
 
     The sums run over suboptimal arms. The factory is as for an audit. With `moment=None`, rewards
-    lie in [0, 1]. Code that owns its loop sees side observations if `kind` is "graph", which is the
-    default for a bound that has a `per_clique`.
+    lie in [0, 1]. With `probability`, the bound holds in that share of the runs; with `order`, up
+    to an unknown constant. `kind` is "arms", "graph" or "lipschitz". Code that owns its loop sees
+    side observations only on a graph, which is the default for a bound that speaks of one.
     """
-    assumption, conditions = assumption_named(moment), conditions_in(requires, _SYMBOLS)
-    bound = CoverBound(
-        expression_in(per_clique, (*_SYMBOLS, "neighborhood")),
-        expression_in(per_arm, (*_SYMBOLS, "gap")),
-        expression_in(once, _SYMBOLS),
-        citation=citation,
-        preconditions=conditions,
+    assumption = assumption_named(moment)
+    in_cube = kind == "lipschitz"
+    how = {
+        "citation": citation,
+        "preconditions": conditions_in(requires, _IN_CUBES if in_cube else _ON_ARMS),
+        "order_only": order,
+        "failure": None
+        if probability is None
+        else 1 - expression_in(probability, (*_ANYWHERE, "n_arms")),
+    }
+    bound = (
+        _in_cube(per_arm, per_clique, once, how)
+        if in_cube
+        else _on_arms(per_arm, per_clique, once, how)
     )
-    kind = kind or ("arms" if bound.per_clique == 0 else "graph")
-    algorithm = _algorithm(
-        factory, name, assumption, look_up("kind", kind, {"arms": False, "graph": True})
-    )
+    kind = kind or ("graph" if per_clique != 0 or bound.uses(independence) else "arms")
+    algorithm = _algorithm(factory, name, assumption, look_up("kind", kind, _KINDS))
+    algorithm.require_fit(bound.setting)
     shape = Shape(
         name="shape",
-        expression=bound.per_clique + bound.per_arm + bound.once,
-        conditions=conditions,
-        scales=scales and assumption.uses_v,
+        expression=sum(term.expression for term in bound.terms()),
+        conditions=bound.preconditions,
+        scales=scales and assumption.uses_v and not in_cube,
         assumption=assumption,
+    )
+    regret = (
+        "The expected regret"
+        if probability is None
+        else f"With probability {probability}, the regret"
     )
     return regret_claim(
         name or algorithm.name,
         Guarantee(algorithm, bound),
         *unless_slipped(shape, RegretSearch(name="regret")),
-        statement="The expected regret is at most this.",
-        assumptions=assumptions_text(assumption, conditions),
-        cannot_show="It covers a few instances, and would pass a policy that explores too little.",
+        statement=f"{regret} is at most {'a constant times ' if order else ''}this.",
+        assumptions=assumptions_text(assumption, bound.preconditions),
+        cannot_show="It covers the instances and horizons that the search reports, and no others.",
     )
 
 
-def _algorithm(
-    factory: Any, name: str | None, assumption: Assumption, on_graph: bool
-) -> AnyAlgorithm:
+_KINDS: dict[str, Kind] = {"arms": "arms", "graph": "graph", "lipschitz": "lipschitz"}
+
+
+def _on_arms(per_arm: Any, per_clique: Any, once: Any, how: dict[str, Any]) -> RegretBound:
+    return CoverBound(
+        expression_in(per_clique, (*_ON_ARMS, "neighborhood")),
+        expression_in(per_arm, (*_ON_ARMS, "gap", "arm_mean", "arm_variance")),
+        expression_in(once, _ON_ARMS),
+        **how,
+    )
+
+
+def _in_cube(per_arm: Any, per_clique: Any, once: Any, how: dict[str, Any]) -> RegretBound:
+    if per_arm != 0 or per_clique != 0:
+        raise InputError("a cube has no arms or cliques to sum over; give the bound as once=")
+    return CubeBound(expression_in(once, _IN_CUBES), **how)
+
+
+def _algorithm(factory: Any, name: str | None, assumption: Assumption, kind: Kind) -> AnyAlgorithm:
     if isinstance(factory, Algorithm):
         return replace(factory, assumption=assumption)
     if not (callable(factory) or hasattr(factory, "run")):
         raise InputError(f"the policy must be a class or a function, not {factory!r:.60}")
-    return python_algorithm(factory, name_of(factory, name), assumption, loop_sees_graph=on_graph)
+    return python_algorithm(
+        factory,
+        name_of(factory, name),
+        assumption,
+        kind="graph" if kind == "arms" else kind,  # One that steps may take side observations.
+        loop_sees_graph=kind == "graph",
+    )

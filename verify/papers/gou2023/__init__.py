@@ -41,6 +41,7 @@ PAPER = Paper(
         "sharp",
         "baselines",
         "comparison",
+        "proof_steps",
         "long_runs",
     ),
     experiment=study_in(__name__),

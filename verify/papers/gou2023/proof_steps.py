@@ -12,7 +12,7 @@ from ....estimators.formula import Formula
 from ....estimators.symbols import delta, epsilon, gap_max, gap_min, horizon, n, t
 from ....estimators.symbols import neighborhood as size
 from ...claim import Claim
-from ...stating_steps import inequality_claim
+from ...user_claims.steps import inequality_claim
 
 _largest = Symbol("largest_neighborhood", positive=True)  # In the clique.
 _best = Symbol("best_neighborhood", positive=True)

@@ -6,7 +6,7 @@ from sympy import Le, Rational, Sum, Symbol, exp, log
 
 from ....estimators.symbols import delta, epsilon, gap, horizon, n, p, t, v
 from ...claim import Claim
-from ...stating_steps import inequality_claim
+from ...user_claims.steps import inequality_claim
 from . import anytime_bounds as stated
 from .anytime_bounds import level, place, scale, scales, total, x
 

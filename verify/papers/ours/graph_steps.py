@@ -6,7 +6,7 @@ from sympy import Le, Rational, Symbol, sqrt
 
 from ....estimators.symbols import epsilon, horizon, independence, p, v
 from ...claim import Claim
-from ...stating_steps import inequality_claim
+from ...user_claims.steps import inequality_claim
 from . import graph_bounds as stated
 
 _b = Symbol("chance", positive=True)

@@ -9,7 +9,7 @@ from ....algorithms.graphical import ucb_bounds
 from ....estimators.formula import Formula
 from ....estimators.symbols import epsilon, gap, gap_max, horizon, independence, n, p
 from ...claim import Claim
-from ...stating_steps import inequality_claim
+from ...user_claims.steps import inequality_claim
 from ..gou2023.proof_steps import BAD_ROUNDS, MOM_SLACK, SIZES, in_last_round
 from . import rune_bounds as stated
 

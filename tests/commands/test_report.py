@@ -12,7 +12,7 @@ from banditcheck.verify.commands.catalog import catalogue
 from banditcheck.verify.files.text import as_json
 from banditcheck.verify.verdict import ratio_text
 
-STORED = Path(__file__).parent / "format-1"
+STORED = Path(__file__).parents[1] / "format-1"
 
 
 def test_users_text_stays_text(tmp_path):
@@ -59,7 +59,7 @@ def test_a_witness_of_format_1_replays(name, monkeypatch):
 
 
 def test_the_page_of_claims_is_current():
-    page = Path(__file__).parent.parent / "docs" / "claims.md"
+    page = Path(__file__).parents[2] / "docs" / "claims.md"
     assert page.read_text("utf-8") == catalogue(claims()), "run banditcheck claims --markdown"
 
 

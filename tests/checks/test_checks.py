@@ -5,9 +5,12 @@ from dataclasses import replace
 import pytest
 from helpers import constant_instance
 
+from banditcheck.algorithms.registered import ALGORITHMS
+from banditcheck.estimators.registry import papers
 from banditcheck.estimators.symbols import epsilon, v
 from banditcheck.verify import claims, explain, verify
-from banditcheck.verify.claim import BUDGET_SHARES, Context
+from banditcheck.verify.claim import Context
+from banditcheck.verify.registering import claims_of
 from banditcheck.verify.verdict import Control, Finding, Status
 
 
@@ -16,7 +19,8 @@ def check_of(claim, name):
 
 
 def test_the_checks_fit_the_false_alarm_budget():
-    assert sum(len(claim.checks) for claim in claims()) <= BUDGET_SHARES
+    for paper in papers().values():
+        assert sum(len(claim.checks) for claim in claims_of(paper)) <= paper.shares
     assert all(len({c.name for c in claim.checks}) == len(claim.checks) for claim in claims())
 
 
@@ -51,10 +55,14 @@ def test_a_wrong_identity_is_refuted():
 
 def test_a_policy_that_breaks_the_bound_or_the_rule_is_refuted():
     regret = check_of("gou2023.thm1", "constants")
-    greedy = replace(regret.experiment, variant={"multiplier": 0})
-    assert replace(regret, experiment=greedy).run(Context()).status == Status.REFUTED
+    assert replace(regret, variant={"multiplier": 0}).run(Context()).status == Status.REFUTED
     conduct = check_of("gou2023.thm1", "rule")
-    mixed_up = replace(conduct, algorithm=replace(conduct.algorithm, name="rune-tem"))
+    mixed_up = replace(
+        conduct,
+        algorithm=replace(
+            conduct.guarantee.algorithm, rule_for=lambda _: ALGORITHMS["rune-tem"].rule()
+        ),
+    )
     assert mixed_up.run(Context()).status == Status.REFUTED
 
 

@@ -1,3 +1,4 @@
+import math
 import subprocess
 import sys
 from typing import NamedTuple
@@ -5,6 +6,8 @@ from typing import NamedTuple
 import numba
 import pytest
 
+from banditcheck.algorithms.problem import Problem
+from banditcheck.algorithms.registered import ALGORITHMS
 from banditcheck.estimators.kernel import kernel
 
 LOOP = """
@@ -40,12 +43,19 @@ def test_the_disk_cache_is_used_until_a_callee_in_another_file_changes(write, tm
     assert run() == ["6", "0"]
 
 
-def test_a_second_kernel_of_one_name_is_refused():
-    with pytest.raises(TypeError, match="already a kernel called RaggedBuffer"):
+def test_kernels_share_no_names():
+    @kernel
+    class Schedule(NamedTuple):  # Ours has this name too, and others have `level` as a field.
+        counts: float
 
-        @kernel
-        class RaggedBuffer(NamedTuple):
-            pairs: int
+        def level(self):
+            return 2 * self.counts
+
+    ours = ALGORITHMS["raae-tem"](Problem(horizon=9, n_arms=2))._learner.kernel
+    both = numba.njit(lambda mine, theirs: mine.level() + theirs.level)
+    assert both(Schedule(1.5), ours) == pytest.approx(3 + math.log(36))
+    with pytest.raises(TypeError, match="already has a kernel called Schedule"):
+        kernel(type("Schedule", (), {"__module__": Schedule.__module__}))
 
 
 def test_kernel_methods_do_not_hide_the_fields_of_other_tuples():

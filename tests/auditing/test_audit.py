@@ -14,7 +14,7 @@ from banditcheck.algorithms import ALGORITHMS
 from banditcheck.estimators import InputError
 from banditcheck.verify import adapter_template, audit, replay
 
-TARGETS = Path(__file__).parent / "targets"
+TARGETS = Path(__file__).parents[1] / "targets"
 
 
 def faults(report):

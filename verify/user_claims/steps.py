@@ -5,13 +5,13 @@ from typing import Any
 
 import sympy
 
-from ..estimators.errors import look_up
-from ..estimators.formula import Formula
-from .checks.steps.check import StepCheck
-from .checks.steps.region import declared, regions
-from .checks.steps.statement import Step, read_steps
-from .claim import Claim
-from .verdict import Status
+from ...estimators.errors import look_up
+from ...estimators.formula import Formula
+from ..checks.steps.check import StepCheck
+from ..checks.steps.region import declared, regions
+from ..checks.steps.statement import Step, read_steps
+from ..claim import Claim
+from ..verdict import Status
 
 
 def inequality_claim(

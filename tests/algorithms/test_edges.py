@@ -1,7 +1,6 @@
 """Values at the edge of a range or of a container's capacity, which long runs seldom decide."""
 
 import math
-import random
 
 import networkx as nx
 import numpy as np
@@ -13,7 +12,6 @@ from banditcheck.algorithms import ALGORITHMS, Problem
 from banditcheck.algorithms.index.lazy_argmax import _top_two, _top_two_in_one_scan, lazy_argmax_of
 from banditcheck.algorithms.lipschitz.space import Cube, FiniteSpace
 from banditcheck.algorithms.lipschitz.tournament import empty_tournament
-from banditcheck.algorithms.plain_python import python_algorithm
 from banditcheck.estimators import InputError, confidence_interval, estimate
 from banditcheck.estimators.arm_estimates import joined
 from banditcheck.estimators.errors import unknown
@@ -193,51 +191,3 @@ def test_an_unknown_name_with_no_near_one_lists_the_first_twenty():
     listed = "unknown key 'zzz'; choose from: " + ", ".join(names[:20])
     assert unknown("key", "zzz", names[:20]) == listed
     assert unknown("key", "zzz", names) == listed + ", ..."
-
-
-class Fixed:
-    def __init__(self, arm):
-        self.arm = arm
-
-    def select(self):
-        return self.arm
-
-    def observe_neighbor(self, arm, reward):
-        self.overheard = arm, reward
-
-    def observe(self, arm, reward):
-        self.seen = arm, reward
-
-
-def wrapped(factory):
-    return python_algorithm(factory, "mine", None)(Problem(horizon=9, n_arms=2, seed=2**32 + 7))
-
-
-def test_a_users_policy_is_made_with_seeded_generators():
-    lots = []
-    wrapped(lambda p: lots.extend((p.seed, random.random(), np.random.random())))  # noqa: NPY002
-    seed = lots.pop(0)
-    assert lots == [random.Random(seed).random(), np.random.RandomState(seed).random()]
-
-
-def test_a_users_policy_is_given_its_observations():
-    mine = Fixed(0)
-    policy = wrapped(lambda _: mine)
-    policy.observe_neighbor(1, 0.25)
-    policy.observe(0, 0.5)
-    assert (mine.overheard, mine.seen) == ((1, 0.25), (0, 0.5))
-
-
-def test_a_users_exception_is_named():
-    with pytest.raises(InputError, match="mine raised ZeroDivisionError: division by zero"):
-        wrapped(lambda _: 1 / 0)
-
-
-def test_a_users_policy_must_choose_an_arm():
-    def choice(arm):
-        return wrapped(lambda _: Fixed(arm)).select()
-
-    assert [choice(0), choice(1)] == [0, 1]
-    for arm in (-1, 2, 0.0):
-        with pytest.raises(InputError, match=rf"mine chose {arm}, which is not in 0\.\.1$"):
-            choice(arm)

@@ -11,7 +11,7 @@ from banditcheck.estimators.catoni import catoni
 from banditcheck.estimators.trimmed import trimmed_mean
 from banditcheck.verify import Gaussian, Instance, simulate
 
-MANUAL = (Path(__file__).parent.parent / "docs" / "writing-claims.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "writing-claims.md").read_text("utf-8")
 ESTIMATOR, POLICY = re.findall(r"```python file=\S+\n(.*?)```", MANUAL, re.DOTALL)
 RADIUS = "sqrt(8 * v * ceiling(8 * log(1 / delta)) / n)"
 

@@ -1,0 +1,83 @@
+"""What every registered estimator and algorithm must do, ours or another package's."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from banditcheck.algorithms import ALGORITHMS
+from banditcheck.algorithms.rules.rewards import RewardRange
+from banditcheck.estimators import ESTIMATORS, RunningInterval, confidence_interval
+from banditcheck.estimators.errors import InputError
+from banditcheck.verify import Finite, Instance, LipschitzInstance, StudentT
+from banditcheck.verify.checks.rule.judge import Judge, Record
+from banditcheck.verify.simulation.run import Run
+
+ON_ARMS = Instance(
+    arms=[Finite(values=(0, 1), probabilities=(1 - q, q)) for q in (0.05, 0.75, 0.4)],
+    edges=[(0, 1), (0, 2)],
+    epsilon=1,
+    horizon=1500,
+)
+IN_CUBE = LipschitzInstance(
+    mean=((0, -0.1), (0.6, 0.2), (1, 0)), noise=StudentT(df=3, scale=0.02), epsilon=1, horizon=1500
+)
+
+
+def instance_for(algorithm):
+    return ON_ARMS if algorithm.fits("arms") else IN_CUBE
+
+
+def advance(policy, rounds):
+    choices = []
+    for number in range(rounds):
+        choices.append(arm := policy.select())
+        policy.observe(arm, float((number * 7 + int(10 * np.sum(arm))) % 5 < 2))
+    return choices
+
+
+@pytest.fixture(params=list(ALGORITHMS))
+def algorithm(request):
+    return ALGORITHMS[request.param]
+
+
+def test_an_algorithm_follows_its_rule_and_repeats(algorithm):
+    instance = instance_for(algorithm)
+    first, again = (Run(algorithm, instance, 3, record=True)().history for _ in range(2))
+    assert first.choices.tolist() == again.choices.tolist()
+    record = Record(first, instance.told(algorithm.assumption))
+    assert Judge(algorithm, {}, 1e-6).ruling(record).breach is None
+
+
+def test_a_copy_of_a_policy_goes_on_alike(algorithm):
+    told = replace(instance_for(algorithm).told(algorithm.assumption), neighbors=())
+    advance(policy := algorithm(told), 40)
+    assert advance(pickle.loads(pickle.dumps(policy)), 60) == advance(policy, 60)
+
+
+def test_an_algorithm_refuses_a_parameter_that_it_lacks(algorithm):
+    with pytest.raises(InputError, match="unknown parameter"):
+        algorithm(instance_for(algorithm).told(algorithm.assumption), no_such=1)
+
+
+def test_a_rule_brings_cases_that_its_range_allows(algorithm):
+    rewards = RewardRange(
+        (0.0, 1.0), algorithm.assumption.uses_v, dim=int(not algorithm.fits("arms"))
+    )
+    trial = next(iter(algorithm.rule().trials(rewards, np.random.default_rng(0))))
+    assert 0 < trial.rounds <= trial.horizon
+    assert trial.peaks or all(0 <= min(tape) <= max(tape) <= 1 for tape in trial.tapes)
+
+
+@pytest.mark.parametrize("name", list(ESTIMATORS))
+def test_an_estimator_covers_the_mean_and_its_two_forms_agree(name):
+    samples = np.random.default_rng(0).exponential(size=2000)
+    found, running = (
+        confidence_interval(samples, name, epsilon=1, v=2),
+        RunningInterval(name, epsilon=1, v=2),
+    )
+    for sample in samples:
+        running.add(sample)
+    assert found.low < 1 < found.high < found.low + 2
+    assert running.interval() == pytest.approx(found)
