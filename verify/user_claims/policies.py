@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ...algorithms.algorithm import Algorithm, AnyAlgorithm
+from ...algorithms.algorithm import Algorithm, AnyAlgorithm, Kind
 from ...algorithms.plain_python import python_algorithm
 from ...algorithms.statements import CoverBound, CubeBound, RegretBound
 from ...estimators.arguments import checked
