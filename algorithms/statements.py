@@ -107,7 +107,7 @@ class RegretBound(ABC):
 
     def latex(self) -> str:
         parts = (
-            rf"{sign} \left[{Formula(term).latex()}\right]"
+            rf"{sign} \left[{Formula(term).latex()}\right]" if sign else Formula(term).latex()
             for _, sign, term in self.terms()
             if term != 0
         )
@@ -132,7 +132,7 @@ class CoverBound(RegretBound):
     def terms(self) -> Sequence[Term]:
         covers = (
             "inf over clique covers of the sum over cliques of ",
-            r"\inf_{\mathcal C} \sum_{C \in \mathcal C}",
+            r"\inf_{\mathcal{C}} \sum_{C \in \mathcal{C}}",
         )
         words, sign = ("", "") if self.one_clique else covers
         return (

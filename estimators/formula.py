@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import special_forms
 from .errors import InputError
 from .ranges import require_in_range
-from .symbols import LATEX_NAMES
+from .symbols import LATEX_NAMES, TEXT_NAMES
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,33 @@ class Formula:
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex()}$"
+
+
+def readable(expression: sympy.Basic) -> str:
+    """On one line, with the papers' letters and signs in place of Python's.
+
+    >>> from banditcheck.estimators.symbols import delta, n
+    >>> readable(n >= 8 / delta**2)
+    'n ≥ 8/δ^2'
+    """
+    return str(_TextPrinter().doprint(expression)).replace("**", "^").replace("*", "·")
+
+
+class _TextPrinter(sympy.StrPrinter):  # type: ignore[misc]
+    """sympy finds each method by the name of the class that it prints."""
+
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:  # noqa: N802
+        return str(TEXT_NAMES.get(symbol, symbol.name))
+
+    def _print_Relational(self, relation: sympy.Basic) -> str:  # noqa: N802
+        sign = {"==": "=", "!=": "≠", ">=": "≥", "<=": "≤"}.get(relation.rel_op, relation.rel_op)
+        return f"{self._print(relation.lhs)} {sign} {self._print(relation.rhs)}"
+
+    def _print_ceiling(self, rounded: sympy.Expr) -> str:
+        return f"⌈{self._print(rounded.args[0])}⌉"
+
+    def _print_Pi(self, _: sympy.Expr) -> str:  # noqa: N802
+        return "π"
 
 
 def evaluate(expression: sympy.Basic, values: Mapping[str, ArrayLike]) -> Any:

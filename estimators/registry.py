@@ -5,8 +5,8 @@ Each package, ours included, names a `Paper` in the entry-point group `banditche
 
 import sys
 from collections import UserDict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, TypeVar
@@ -30,6 +30,11 @@ class Paper:
     by_default: bool = True  # If not, its claims run only when they are named.
     # Its false-alarm budget is cut into this many shares, one for each check.
     shares: int = 300
+    # For reports: each result's title, and the ids under it, without the paper's name. An id also
+    # takes those that extend it, and the first is the result's own statement.
+    results: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
+    # The same, for results that are not stated as the paper prints them.
+    additions: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
 
     def listed(self, part: str) -> Iterable[Any]:
         found: Listed = getattr(self, part)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
@@ -19,8 +19,19 @@ class Series:
     style: Literal["line", "points", "limit"] = "line"
 
 
+class Picture:
+    """What `plot` can draw."""
+
+    title: str
+
+    def _repr_png_(self) -> bytes:
+        from .report.plots import as_png  # Only a notebook asks for it.
+
+        return as_png(self)
+
+
 @dataclass(frozen=True)
-class Figure:
+class Figure(Picture):
     title: str
     x_label: str
     y_label: str
@@ -30,7 +41,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Drawing:
+class Drawing(Picture):
     """A feedback graph, with a cover by cliques and an independent set."""
 
     title: str
@@ -39,3 +50,17 @@ class Drawing:
     cover: Sequence[Sequence[int]]
     independent: Sequence[int]
     best: Sequence[int]
+
+
+class Bracket(NamedTuple):
+    """What is known of the best factor on a stated bound."""
+
+    label: str
+    refuted_below: float | None
+    proved_from: float | None
+
+
+@dataclass(frozen=True)
+class Brackets(Picture):
+    title: str
+    rows: tuple[Bracket, ...]

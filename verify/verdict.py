@@ -26,6 +26,20 @@ class Status(StrEnum):
     SUPPORTED = "supported"
 
 
+ALGEBRA = "proved as algebra"
+# So that no verdict is told by its colour alone.
+SHAPES = {
+    "proved": "■",
+    ALGEBRA: "□",
+    "supported": "●",
+    "refuted": "✗",
+    "vacuous": "○",
+    "inconclusive": "?",
+    "skipped": "–",
+    "not-applicable": "–",
+}
+
+
 @dataclass(frozen=True)
 class Control:
     """Something wrong, which a check must refute to count."""
@@ -87,6 +101,21 @@ class About:
     cannot_show: str = ""
     command: str = ""  # It repeats the check.
     source: str | None = None  # The file of a user's claim; empty if it was made in no file.
+    is_order: bool = False  # Its bound has an unknown constant.
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a claim stands in its paper: under which result, and as what."""
+
+    paper: str
+    paper_title: str
+    result: str  # Its title.
+    rank: int  # Of the result, in the paper.
+    # The result's claims that decide its standing, whether or not they were run.
+    statements: tuple[str, ...]
+    printed_forms: tuple[str, ...]
+    is_printed: bool = True  # If not, the result is an addition to the paper.
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,6 +127,7 @@ class Verdict:
     findings: Mapping[str, Finding]
     on_problem: bool = False
     about: About = field(default_factory=About)
+    place: Place | None = None  # Only a registered paper's claims have one.
 
     @property
     def status(self) -> Status:
@@ -173,6 +203,27 @@ class Verdict:
         return tuple(dict.fromkeys(found))
 
     @property
+    def sensitivity(self) -> dict[str, bool]:
+        """Alterations of the bound, in words, and whether a search refuted each."""
+        found: dict[str, bool] = {}
+        for finding in self.findings.values():
+            for change, is_refuted in finding.evidence.get("sensitivity", {}).items():
+                found[change] = found.get(change, False) or bool(is_refuted)
+        return found
+
+    @property
+    def reach(self) -> list[tuple[str, str]]:
+        """Headings and sentences on what the searches covered, and what they would have caught."""
+        ranges = (finding.evidence.get("ranges") for finding in self.findings.values())
+        changes = self.sensitivity.items()
+        lines = {
+            "Searched": " ".join(dict.fromkeys(text for text in ranges if isinstance(text, str))),
+            "Would catch": "; ".join(change for change, is_refuted in changes if is_refuted),
+            "Would miss": "; ".join(change for change, is_refuted in changes if not is_refuted),
+        }
+        return [(heading, text) for heading, text in lines.items() if text]
+
+    @property
     def decisive(self) -> str:
         """The name of the check that sets the status; of several, the one that came closest."""
         status = self.status
@@ -198,6 +249,15 @@ class Verdict:
         return f"{self.status} (known)" if self.status == Status.REFUTED else str(self.status)
 
     @property
+    def kind(self) -> str:
+        """The status, with algebra told apart from proofs of theorems."""
+        return ALGEBRA if self.is_algebra else self.status.value
+
+    @property
+    def shape(self) -> str:
+        return SHAPES[self.kind]
+
+    @property
     def tally(self) -> str:
         controls = self.controls
         return f"{sum(each.refuted for each in controls)}/{len(controls)}" if controls else ""
@@ -206,7 +266,8 @@ class Verdict:
         return f"{self.id}: {self.status}. {self.remarks}"
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{escape(self.id)}: {self.label}.</b> {escape(self.remarks)}</p>"
+        heading = f"{self.shape} {escape(self.id)}: {self.label}."
+        return f"<p><b>{heading}</b> {escape(self.remarks)}</p>"
 
 
 def ratio_text(ratio: float | None) -> str:

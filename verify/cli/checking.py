@@ -24,6 +24,7 @@ def verify(
     scheduler: options.Scheduler = None,
     out: options.Out = None,
     strict: options.Strict = False,
+    full: Annotated[bool, Option("--full", help="List every claim beneath its result.")] = False,
     json: options.Json = False,
 ) -> None:
     """Try to break claims, on their own cases or on your problem."""
@@ -41,7 +42,7 @@ def verify(
             progress=progress,
         )
     details = bool(problem) or len(report.verdicts) <= _DETAILED_UP_TO
-    present(report, json, details=details, strict=strict)
+    present(report, json, details=details, strict=strict, full=full)
 
 
 @plain_errors()

@@ -91,14 +91,14 @@ def print_json(data: Any) -> None:
     sys.stdout.buffer.write(as_json(data).encode())
 
 
-def present(report: "Report", json: bool, details: bool, strict: bool) -> None:
+def present(report: "Report", json: bool, details: bool, strict: bool, full: bool = False) -> None:
     from ..report.terminal import show_report
     from ..verdict import printable
 
     if json:
         print_json(report.to_json())
     else:
-        show_report(report, details)
+        show_report(report, details, full)
     errors = [(verdict.id, finding) for verdict in report for finding in verdict.errors]
     for line in dict.fromkeys(f"Error: {claim}: {finding.summary}" for claim, finding in errors):
         typer.echo(printable(line), err=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...estimators.errors import InputError, unknown
+from ...estimators.formula import readable
 from ..claim import Claim
 from ..files.claims import read_claims
 from ..registering import claim_with_id, each_claim, is_registered
@@ -74,6 +75,14 @@ def claim_named(claim: str | Claim) -> Claim:
     return first
 
 
+def assumptions_of(claim: Claim) -> str:
+    """With each condition that they quote in the papers' notation, not in Python's."""
+    text = claim.assumptions
+    for condition in claim.formula.preconditions if claim.formula else ():
+        text = text.replace(str(condition), readable(condition))
+    return text
+
+
 @dataclass(frozen=True)
 class Explanation:
     claim: Claim
@@ -88,7 +97,7 @@ class Explanation:
             "statement": claim.statement,
             "formula": str(claim.formula) if claim.formula else None,
             "source": claim.formula.citation if claim.formula else None,
-            "assumptions": claim.assumptions,
+            "assumptions": assumptions_of(claim),
             "checks": {check.name: check.method for check in claim.checks},
             "cannot_show": claim.cannot_show,
         }
@@ -100,7 +109,7 @@ class Explanation:
             stated += [f"$${formula.latex()}$$" if typeset else str(formula), formula.citation]
         return {
             "Statement": list(filter(None, stated)),
-            "Assumptions": [claim.assumptions],
+            "Assumptions": [assumptions_of(claim)],
             "How it is checked": [f"- {check.name}: {check.method}" for check in claim.checks],
             "What that cannot show": [claim.cannot_show],
             "Expected verdict": [claim.expected],
@@ -133,5 +142,5 @@ def catalogue(chosen: Sequence[Claim]) -> str:
             if claim.formula and claim.formula.citation
             else ""
         )
-        lines += [f"{claim.assumptions}{source} Expected: `{claim.expected}`."]
+        lines += [f"{assumptions_of(claim)}{source} Expected: `{claim.expected}`."]
     return "\n\n".join(lines) + "\n"

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...algorithms.statements import RegretBound
 from ...estimators.errors import InputError, look_up
 from ...estimators.registry import is_our_paper
 from ..checks.not_applicable import NotApplicable
@@ -19,6 +20,7 @@ from ..files.text import PathLike
 from ..instances.kinds import AnyInstance
 from ..registering import is_registered, shares_of
 from ..report.folder import report_folder, save_report
+from ..report.places import place_of
 from ..report.results import Report
 from ..verdict import About, ErrorKind, Finding, Status, Verdict
 from . import catalog
@@ -59,6 +61,7 @@ def verify(
                 findings,
                 instance is not None,
                 _about(claim, problem, level, seed),
+                place_of(claim),
             )
     except KeyboardInterrupt:
         pass
@@ -77,12 +80,14 @@ def verify(
 def _about(claim: Claim, problem: ProblemSource | None, effort: Effort, seed: int) -> About:
     name = f"{claim.source}:{claim.id}" if claim.source else claim.id
     words = ["banditcheck", "verify", name, f"--seed={seed}", f"--effort={effort}"]
-    words += [f"--problem={problem}"] * (problem is not None)
+    words += [] if problem is None else [f"--problem={problem}"]
     source = claim.source or (None if is_registered(claim) else "")
     is_in_files = source != "" and not isinstance(problem, AnyInstance)
     latex, citation = (claim.formula.latex(), claim.formula.citation) if claim.formula else ("", "")
-    texts = (claim.title, claim.statement, latex, citation, claim.assumptions, claim.cannot_show)
-    return About(*texts, shlex.join(words) if is_in_files else "", source)
+    assumptions = catalog.assumptions_of(claim)
+    texts = (claim.title, claim.statement, latex, citation, assumptions, claim.cannot_show)
+    is_order = isinstance(claim.formula, RegretBound) and claim.formula.order_only
+    return About(*texts, shlex.join(words) if is_in_files else "", source, is_order)
 
 
 def effort_named(name: str) -> Effort:

@@ -28,4 +28,5 @@ PAPER = Paper(
     estimators=(CATONI, TRIMMED),
     algorithms=_algorithms,
     claims=_claims,
+    additions={"Catoni's estimator": ["catoni"], "The trimmed mean": ["trimmed-mean"]},
 )

@@ -1,67 +1,74 @@
 """A report as one offline page, as JUnit XML and as CSV. In each, users' text stays text."""
 
-import base64
-import html
+import re
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
+from itertools import chain, zip_longest
 from pathlib import Path
-from xml.etree import ElementTree
+from urllib.parse import quote
 
-import jinja2
 import pandas as pd
-from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from ..verdict import printable, ratio_text
+from ..verdict import printable
+from .plots import as_svg
 from .results import Report
+from .typesetting import render
 
 _LONGEST_WITNESS = 200_000
+_IMAGE_BYTES = 2_000_000  # With the text of the whole suite, the page stays within 3 MB.
+Plots = Mapping[str, Sequence[tuple[str, Path]]]  # Each verdict's titles and SVG files.
 
 
-def _typeset(latex: str) -> Markup:
-    """As MathML, which browsers draw without scripts or downloads."""
-    tree = convert_to_element(latex, display="block")
-    for element in tree.iter():
-        element.text = element.text and html.unescape(element.text)
-    return Markup(ElementTree.tostring(tree, encoding="unicode"))
-
-
-def _render(template: str, report: Report, **values: object) -> str:
-    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-    environment = jinja2.Environment(loader=loader, autoescape=True)
-    environment.filters.update(typeset=_typeset, ratio=ratio_text)
-    page = environment.get_template(template)
-    return printable(page.render(report=report, verdicts=report.surprises_first, **values)) + "\n"
-
-
-def as_html(report: Report, plots: Mapping[str, Sequence[tuple[str, Path]]]) -> str:
-    """`plots` has each verdict's titles and SVG files."""
-    images = {
-        name: [
-            (title, f"data:image/svg+xml;base64,{base64.b64encode(path.read_bytes()).decode()}")
-            for title, path in own
-        ]
-        for name, own in plots.items()
-    }
+def as_html(report: Report, plots: Plots) -> str:
     witnesses = {
         name: path.read_text("utf-8")
         if path.stat().st_size < _LONGEST_WITNESS
         else f"It is too long to show; see witnesses/{path.name}."
         for name, path in report.witnesses.items()
     }
-    return _render(
+    openings = {
+        paper.name: _address(as_svg(figure)) for paper in report.papers if (figure := paper.figure)
+    }
+    return render(
         "report.html.jinja",
-        report,
-        images=images,
+        report=report,
+        anchors={verdict.id: f"result-{k}" for k, verdict in enumerate(report.surprises_first, 1)},
+        plots=plots,
+        images=_embedded(report, plots),
+        openings=openings,
         witnesses=witnesses,
         version=version("banditcheck"),
     )
 
 
+def _embedded(report: Report, plots: Plots) -> dict[Path, str]:
+    """Every verdict's first plot, then every second, and so on while there is room."""
+    rounds = zip_longest(*(plots[verdict.id] for verdict in report.surprises_first))
+    images, room = {}, _IMAGE_BYTES
+    for _, path in filter(None, chain.from_iterable(rounds)):
+        if len(address := _address(path.read_text("utf-8"))) <= room:
+            images[path] = address
+            room -= len(address)
+    return images
+
+
+def _address(svg: str) -> str:
+    """A data URL for an attribute in single quotes. It is shorter than base64."""
+    drawing = " ".join(svg[svg.index("<svg") :].split()).replace("> <", "><")
+    drawing = re.sub(r' (d|x|y)="[^"<>]*"', _to_a_tenth, drawing)
+    return Markup("data:image/svg+xml," + quote(drawing, safe=' <>=:;,/()"'))
+
+
+def _to_a_tenth(coordinates: re.Match[str]) -> str:
+    return re.sub(r"(\.\d)\d+", r"\1", coordinates[0])
+
+
 def as_junit(report: Report) -> str:
     failed = {verdict.id for verdict in report if not verdict.as_expected}
     skipped = {verdict.id for verdict in report if not verdict.is_reached} - failed
-    return _render("junit.xml.jinja", report, failed=failed, skipped=skipped)
+    verdicts = report.surprises_first
+    return render("junit.xml.jinja", verdicts=verdicts, failed=failed, skipped=skipped)
 
 
 def as_csv(report: Report) -> str:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from ...estimators.errors import look_up
-from ..verdict import FORMAT, Finding, Status, Verdict, ratio_text
+from ..verdict import FORMAT, Finding, Status, Verdict
+from .standings import PaperResults, Result, by_paper
+from .typesetting import render, tabular
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,8 +57,17 @@ class Report:
         )
 
     @property
+    def papers(self) -> list[PaperResults]:
+        return by_paper(self)
+
+    @property
+    def standings(self) -> list[Result]:
+        """Each result of a paper that has a verdict here, with its `title` and `standing`."""
+        return [result for paper in self.papers for result in paper.results]
+
+    @property
     def headline(self) -> str:
-        counts = Counter("proved as algebra" if v.is_algebra else v.status for v in self)
+        counts = Counter(verdict.kind for verdict in self)
         tally = ", ".join(f"{count} {status}" for status, count in counts.most_common())
         if self.interrupted:
             ending = "Interrupted: these are the results that had finished"
@@ -80,6 +90,7 @@ class Report:
             "effort": self.effort,
             "interrupted": self.interrupted,
             "results": [self._result(verdict) for verdict in self],
+            "standings": [result.to_json() for result in self.standings],
         }
 
     def _result(self, verdict: Verdict) -> dict[str, Any]:
@@ -97,17 +108,24 @@ class Report:
             "warnings": list(verdict.warnings),
             "on_problem": verdict.on_problem,
             "about": asdict(verdict.about),
+            "place": verdict.place and asdict(verdict.place),
             "checks": [_check(name, finding) for name, finding in verdict.findings.items()],
         }
 
     def __repr__(self) -> str:
         return "\n".join([*map(str, self), self.headline])
 
+    def latex(self) -> str:
+        """A table of each result's standing, and of each verdict that belongs to no paper."""
+        rows = [
+            (result.place.paper, result.title, result.standing.value, result.evidence)
+            for result in self.standings
+        ]
+        rows += [("", v.id, v.kind, "") for v in self if v.place is None]
+        return tabular(("Paper", "Result", "Standing", "Rests on"), rows)
+
     def _repr_html_(self) -> str:
-        rows = [("claim", "verdict", "tightness", "controls", "found")]
-        rows += [(v.id, v.label, ratio_text(v.tightness), v.tally, v.remarks) for v in self]
-        cells = ("".join(f'<td style="text-align: left">{escape(c)}</td>' for c in r) for r in rows)
-        return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table><p>{self.headline}</p>"
+        return render("notebook.html.jinja", report=self)
 
 
 def _check(name: str, finding: Finding) -> dict[str, Any]:

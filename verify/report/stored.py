@@ -10,7 +10,8 @@ from ...estimators.errors import InputError
 from ..files.text import PathLike
 from ..files.witnesses import read_stored
 from ..instances.model import first_fault
-from ..verdict import About, Control, ErrorKind, Finding, Power, Status, Verdict
+from ..verdict import About, Control, ErrorKind, Finding, Place, Power, Status, Verdict
+from .places import place_by_id
 from .results import Report
 
 
@@ -38,12 +39,16 @@ class _Result(BaseModel):
     expected: Status
     on_problem: bool
     about: About
+    place: Place | None = None
     witness: Path | None
     checks: list[_Check] = Field(min_length=1)
 
     def verdict(self) -> Verdict:
         findings = {check.name: check.finding() for check in self.checks}
-        return Verdict(self.id, self.expected, findings, self.on_problem, self.about)
+        place = self.place
+        if "place" not in self.model_fields_set and self.about.source is None:
+            place = place_by_id(self.id)  # It was stored before places were.
+        return Verdict(self.id, self.expected, findings, self.on_problem, self.about, place)
 
 
 class _Report(BaseModel):

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -11,6 +12,11 @@ from rich.text import Text
 from ..files.names import test_beside
 from ..verdict import Status, Verdict, printable, ratio_text
 from .results import Report
+from .standings import Result
+
+_MEASURES = ("tightness", "controls", "power", "rule")
+_TONES = {"holds": "green", "repaired": "cyan", "fails": "red"}
+_COLOURS = {Status.PROVED: "green", Status.SUPPORTED: "green", Status.REFUTED: "magenta"}
 
 
 def console() -> Console:
@@ -33,26 +39,25 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Tabl
     return grid
 
 
-def show_report(report: Report, details: bool) -> None:
-    """The table, then the reasons for each surprise or doubt, or with `details` for all."""
+def show_report(report: Report, details: bool, full: bool = False) -> None:
+    """The tables, then the reasons for each surprise or doubt, or with `details` for all.
+
+    Without `details` or `full`, a result lists only its refutations and surprises.
+    """
     screen = console()
-    screen.print(
-        table(("claim", "verdict", "tightness", "controls", "power", "rule"), map(_row, report))
-    )
+    for paper in report.papers:
+        screen.print(Text(printable(paper.title), "bold"))
+        screen.print(_unfolded(paper.results) if details or full else _folded(paper.results))
+        screen.print()
+    if placeless := [verdict for verdict in report if verdict.place is None]:
+        screen.print(table(("claim", "verdict", *_MEASURES), map(_row, placeless)))
+        screen.print()
     for verdict in report:
         if details or not verdict.strictly_as_expected:
-            screen.print(Text(f"\n{printable(verdict.id)}", "bold"))
-            _indented(screen, verdict.summary)
-            for name, finding in verdict.findings.items():
-                if finding.standing == Status.INCONCLUSIVE and name != verdict.decisive:
-                    _indented(screen, f"Inconclusive, in {name}: {finding.summary}")
-            for warning in verdict.warnings:
-                _indented(screen, f"Warning: {warning}")
-            if witness := report.witnesses.get(verdict.id):
-                screen.print(f"  Witness: {witness}", soft_wrap=True)
-                if verdict.findings[verdict.decisive].test:
-                    screen.print(f"  Test: {test_beside(witness)}", soft_wrap=True)
-    screen.print(f"\n{report.headline}")
+            _show_details(screen, verdict, report.witnesses.get(verdict.id))
+    if report.papers and not (details or full):
+        screen.print("Add --full to list every claim.")
+    screen.print(report.headline)
     if report.page:
         screen.print(f"The report is {report.page}", soft_wrap=True)
     elif any(v.status == Status.REFUTED != v.expected for v in report):
@@ -72,11 +77,58 @@ def _indented(screen: Console, text: str) -> None:
     screen.print(textwrap.indent(textwrap.fill(printable(text), min(screen.width, 100) - 2), "  "))
 
 
-def _row(verdict: Verdict) -> tuple[str | Text, ...]:
-    style = "green" if verdict.is_reached else "yellow"
+def _show_details(screen: Console, verdict: Verdict, witness: Path | None) -> None:
+    screen.print(Text(printable(verdict.id), "bold"))
+    _indented(screen, verdict.summary)
+    for name, finding in verdict.findings.items():
+        if finding.standing == Status.INCONCLUSIVE and name != verdict.decisive:
+            _indented(screen, f"Inconclusive, in {name}: {finding.summary}")
+    for heading, text in verdict.reach:
+        _indented(screen, f"{heading}: {text}")
+    for warning in verdict.warnings:
+        _indented(screen, f"Warning: {warning}")
+    if witness:
+        screen.print(f"  Witness: {witness}", soft_wrap=True)
+        if verdict.findings[verdict.decisive].test:
+            screen.print(f"  Test: {test_beside(witness)}", soft_wrap=True)
+    screen.print()
+
+
+def _folded(results: Sequence[Result]) -> Table:
+    rows: list[Sequence[str | Text]] = []
+    for result in results:
+        rows.append((*_heading(result), result.beneath))
+        rows += [
+            (*_row(verdict, "  ")[:2], printable(verdict.about.title))
+            for verdict in result.verdicts
+            if verdict.status == Status.REFUTED or not verdict.as_expected
+        ]
+    return table(("result", "standing", "claims"), rows)
+
+
+def _unfolded(results: Sequence[Result]) -> Table:
+    rows: list[Sequence[str | Text]] = []
+    for result in results:
+        title, standing = _heading(result)
+        if result.caveat:
+            standing.append(f"\n{printable(result.caveat)}", "dim")
+        rows.append((title, standing))
+        rows += [_row(verdict, "  ") for own in result.parts.values() for verdict in own]
+    return table(("result", "standing", *_MEASURES), rows)
+
+
+def _heading(result: Result) -> tuple[Text, Text]:
+    standing = result.standing
+    style = f"bold {_TONES.get(standing.tone, 'yellow')}"
+    return Text(printable(result.title), "bold"), Text(f"{standing.shape} {standing}", style)
+
+
+def _row(verdict: Verdict, indent: str = "") -> tuple[str | Text, ...]:
+    style = _COLOURS.get(verdict.status, "yellow") if verdict.as_expected else "bold red"
+    label = verdict.kind if verdict.is_algebra and verdict.as_expected else verdict.label
     return (
-        printable(verdict.id),
-        Text(verdict.label, style if verdict.as_expected else "bold red"),
+        indent + printable(verdict.id),
+        Text(f"{verdict.shape} {label}", style),
         ratio_text(verdict.tightness),
         verdict.tally,
         *(next((str(p) for p in verdict.power if p.of_rule == kind), "") for kind in (False, True)),

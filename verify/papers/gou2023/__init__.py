@@ -45,4 +45,19 @@ PAPER = Paper(
         "long_runs",
     ),
     experiment=study_in(__name__),
+    results={
+        "Proposition 1: truncated mean": ["prop1"],
+        "Proposition 2: median of means": ["prop2", "eq24"],
+        "Theorem 1: RUN-TEM": ["thm1", "eq11", "eq12", "eq13"],
+        "Theorem 2: RUNE-TEM": ["thm2"],
+        "Theorem 3: RUNE-MoM": ["thm3"],
+        "Theorem 4: RAAE-TEM": ["thm4", "eq30"],
+        "Theorem 5: RAAE-MoM": ["thm5", "eq34"],
+        "Figure 2: the example graph": ["fig2"],
+    },
+    additions={
+        "Our certified radii": ["sharp"],
+        "The baselines' bounds": ["baselines"],
+        "Cliques against independence": ["cliques-vs-independence"],
+    },
 )

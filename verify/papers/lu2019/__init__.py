@@ -23,4 +23,22 @@ PAPER = Paper(
         __name__, "theorems", "lemmas", "floors", "algebra", "remarks", "scaling", "long_runs"
     ),
     experiment=study_in(__name__),
+    results={
+        "Theorem 1: SDTM": ["thm1", "eq9"],
+        "Theorem 2: ADTM": ["thm2"],
+        "Theorem 3: ADMM": ["thm3"],
+        "Theorem 4: the lower bound": ["thm4"],
+        "Corollary 1: SDTM's exponent": ["cor1"],
+        "Corollary 2: ADTM's and ADMM's exponent": ["cor2"],
+        "Lemma 1: estimates within radii": ["lemma1"],
+        "Lemma 2: gaps within radii": ["lemma2"],
+        "Lemma 3: the arms of a shell": ["lemma3"],
+        "Lemma 4: the regret of a shell": ["lemma4"],
+        "Zooming and covering numbers": ["zooming-number", "zooming-dimension"],
+        "Section 5: the experiment's moments": ["section5"],
+    },
+    additions={
+        "Our explicit lower bound": ["lower-bound.floor", "lower-bound"],
+        "The zooming baseline": ["baselines"],
+    },
 )

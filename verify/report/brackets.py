@@ -1,0 +1,36 @@
+"""How far each stated bound could shrink: what the verdicts refute, and what they prove."""
+
+import math
+from collections.abc import Iterable
+
+from ..figure import Bracket, Brackets
+from ..verdict import Finding, Status, Verdict
+
+
+def brackets_of(paper: str, verdicts: Iterable[Verdict]) -> Brackets | None:
+    """Of the bounds that stand. One with an unknown constant has no factor to speak of."""
+    rows = []
+    for verdict in verdicts:
+        if verdict.status in (Status.SUPPORTED, Status.PROVED) and not verdict.about.is_order:
+            refuted = (
+                power.factor
+                for power in verdict.power
+                if power.constant in ("bound", "radius") and not power.of_rule
+                if 0 < power.factor <= 1
+            )
+            proved = filter(None, map(_proved_factor, verdict.findings.values()))
+            label = verdict.id.removeprefix(f"{paper}.")
+            row = Bracket(label, max(refuted, default=None), min(proved, default=None))
+            if row.refuted_below or row.proved_from:
+                rows.append(row)
+    return Brackets("How far could each bound shrink?", tuple(rows)) if rows else None
+
+
+def _proved_factor(finding: Finding) -> float | None:
+    """The factor on the radius that a certificate proves for every ε."""
+    certificate = finding.evidence.get("certificate")
+    if not (certificate and finding.standing == Status.PROVED and finding.tightness):
+        return None
+    # A median's constant stands under the power 1/(1+ε), so it gains least at ε = 1.
+    is_median = certificate["estimator"].startswith("mom")
+    return math.sqrt(finding.tightness) if is_median else finding.tightness

@@ -1,0 +1,78 @@
+"""Under which of its paper's results each claim falls."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from ...estimators.registry import Paper, papers
+from ..claim import Claim
+from ..registering import claims_of
+from ..verdict import Place
+
+_WORDS = {
+    "thm": "Theorem",
+    "prop": "Proposition",
+    "cor": "Corollary",
+    "lemma": "Lemma",
+    "eq": "Equation",
+    "fig": "Figure",
+}
+
+
+def place_of(claim: Claim) -> Place | None:
+    return _registered_places(claim.paper).get(claim.id) if claim.paper else None
+
+
+def place_by_id(claim_id: str) -> Place | None:
+    """For a stored verdict, which has only its id to tell its paper by."""
+    name = claim_id.partition(".")[0]
+    return _registered_places(name).get(claim_id) if name in papers() else None
+
+
+@cache
+def _registered_places(name: str) -> dict[str, Place]:
+    return places_in(papers()[name], list(claims_of(papers()[name])))
+
+
+def places_in(paper: Paper, claims: Sequence[Claim]) -> dict[str, Place]:
+    """By id. A claim that the paper does not place falls under the first two parts of its id."""
+    declared = {**paper.results, **paper.additions}
+    titles = {key: title for title, keys in declared.items() for key in keys}
+    own_ids = {title: keys[0] for title, keys in declared.items() if keys}
+    members: dict[str, list[str]] = {title: [] for title in declared}
+    for claim in claims:
+        name = claim.id.removeprefix(f"{paper.name}.")
+        if keys := [key for key in titles if f"{name}.".startswith(f"{key}.")]:
+            title = titles[max(keys, key=len)]
+        else:
+            stem = ".".join(claim.id.removesuffix(".printed").split(".")[:2])
+            key = stem.removeprefix(f"{paper.name}.")
+            title = _default_title(key, next((c.title for c in claims if c.id == stem), ""))
+            own_ids[title] = key
+        members.setdefault(title, []).append(claim.id)
+    found: dict[str, Place] = {}
+    for rank, (title, ids) in enumerate(members.items()):
+        printed = tuple(each for each in ids if each.endswith(".printed"))
+        stated = [each for each in ids if each not in printed and not is_step(each)]
+        own = [each for each in stated if each.removeprefix(f"{paper.name}.") == own_ids[title]]
+        place = Place(
+            paper.name,
+            paper.title or paper.name,
+            title,
+            rank,
+            tuple(own or stated),
+            printed,
+            is_printed=title not in paper.additions,
+        )
+        found |= dict.fromkeys(ids, place)
+    return found
+
+
+def is_step(claim_id: str) -> bool:
+    return ".steps." in claim_id
+
+
+def _default_title(key: str, title: str) -> str:
+    numbered = re.fullmatch(rf"({'|'.join(_WORDS)})(\d+)", key)
+    name = f"{_WORDS[numbered[1]]} {numbered[2]}" if numbered else key
+    return title if name in title else ": ".join(filter(None, (name, title)))
