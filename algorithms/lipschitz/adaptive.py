@@ -30,12 +30,20 @@ def _level(problem: Problem, variant: Adaptive) -> float:
     return 2 * math.log(problem.horizon) - math.log(variant.delta or problem.delta)
 
 
+def _for_ever(level: float, replay: int, phase: int) -> Phase:
+    return Phase(level, replay)
+
+
+def _doubling(phase: int) -> Phase:
+    return Phase(4 ** (phase / 3), rounds=2**phase)
+
+
 def _adtm(problem: Problem, variant: Adaptive) -> Zoomer:
     """Algorithm 2: the threshold has ν, and the radius has ν̄ of equation 11."""
     epsilon, v = problem.epsilon, problem.v
     raised = max(1.0, v ** (-1 / (1 + epsilon)) / (12 * math.sqrt(2)))
     bank = partial(truncated_means, epsilon=epsilon, v=v, constant=4 * raised * variant.multiplier)
-    return Zoomer(space_of(problem), bank, lambda _: Phase(_level(problem, variant)), variant)
+    return Zoomer(space_of(problem), bank, partial(_for_ever, _level(problem, variant), 1), variant)
 
 
 def _admm(problem: Problem, variant: Adaptive, streaming: bool = False) -> Zoomer:
@@ -47,13 +55,15 @@ def _admm(problem: Problem, variant: Adaptive, streaming: bool = False) -> Zoome
     bank = partial(
         medians, epsilon=problem.epsilon, v=v, multiplier=variant.multiplier, level_factor=16
     )
-    return Zoomer(space_of(problem), bank, lambda _: Phase(level, math.ceil(16 * level)), variant)
+    return Zoomer(
+        space_of(problem), bank, partial(_for_ever, level, math.ceil(16 * level)), variant
+    )
 
 
 def _zooming(problem: Problem, variant: Zooming) -> Zoomer:
     """Phase i lasts 2^i rounds, with the radius v^(1/p)·2^(i/3)/√n."""
     bank = partial(plain_means, scale=variant.multiplier * problem.v ** (1 / (1 + problem.epsilon)))
-    return Zoomer(space_of(problem), bank, lambda i: Phase(4 ** (i / 3), rounds=2**i), variant)
+    return Zoomer(space_of(problem), bank, _doubling, variant)
 
 
 def _rule(zoom: Zoom, variant: Zooming) -> ZoomRule:

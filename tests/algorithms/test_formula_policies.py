@@ -127,7 +127,10 @@ from banditcheck.algorithms import index_policy
 from banditcheck.estimators.symbols import mean, n, t
 MINE = index_policy(mean + sqrt(2 * log(t) / n), name="mine")
 """
-    mine, problem = f"{write('mine.py', source)}:MINE", ("--problem", "karate")
+    coin = '{law="finite", values=[0, 1], probabilities=[0.5, 0.5]}'
+    coins = f'arms = [{{law="constant", value=0.7}}, {coin}]'
+    problem = ("--problem", write("coins.toml", f"epsilon = 1\nhorizon = 400\n{coins}"))
+    mine = f"{write('mine.py', source)}:MINE"
     cli("simulate", "ucb1", *problem, "--runs", 1, "--log", tmp_path / "run.csv")
     assert cli("audit-log", tmp_path / "run.csv", *problem, "--as", mine).exit_code == 0
     wrong = cli(

@@ -72,7 +72,7 @@ def test_no_certificate_contradicts_any_finite_law(median, epsilon, delta, n, at
         Finite.from_samples(*zip(*atoms, strict=True)),
     )
     n += median * math.ceil(-8 * math.log(delta))
-    assume(v := law.moment(constant.subject.assumption, 1 + epsilon))
+    assume(v := constant.subject.assumption.least_v(law, epsilon))
     proof = finding.median_anywhere(epsilon, 2) if median else finding.truncated(epsilon, n, 2)
     subject = constant.with_value(proof.constant)
     setting = RadiusCase(law=law, epsilon=epsilon, v=v, delta=delta, n=n)

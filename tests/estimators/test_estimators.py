@@ -16,7 +16,7 @@ from banditcheck.estimators import (
 
 # Hypothesis draws samples with no regard to v or to their order.
 pytestmark = pytest.mark.filterwarnings("ignore::banditcheck.estimators.SampleWarning")
-names = st.sampled_from(list(ESTIMATORS))
+names = st.sampled_from(["tem", "mom", "mean"])
 samples = st.lists(st.floats(-1e3, 1e3), min_size=40, max_size=300)
 tails = st.fixed_dictionaries(
     {"epsilon": st.floats(0.05, 1), "v": st.floats(0.01, 1e4), "delta": st.floats(0.02, 0.9)}

@@ -14,6 +14,7 @@ from banditcheck.estimators import (
     diagnostics,
     estimate,
 )
+from banditcheck.estimators.assumptions import CENTRAL_MOMENT, RAW_MOMENT
 
 pytestmark = pytest.mark.filterwarnings("error")
 SKEWED = np.random.default_rng(5).pareto(2.5, 6000)  # E X² = 8/3.
@@ -62,7 +63,9 @@ def test_false_alarms_stay_within_the_level_on_the_laws_that_attain_markovs_boun
     rng, alarms = np.random.default_rng(0), np.zeros(3)
     for chance in np.tile([0.002, 0.05, 0.5], 100):
         samples = (rng.random(300) < chance) * rng.choice([-1, 1], 300) / chance ** (1 / 1.2)
-        doubts = [diagnostics.doubt_of_v(samples, kind, 0.2, 1) for kind in ("raw", "central")]
+        doubts = [
+            diagnostics.doubt_of_v(samples, kind, 0.2, 1) for kind in (RAW_MOMENT, CENTRAL_MOMENT)
+        ]
         alarms += [bool(doubt) for doubt in (*doubts, diagnostics.doubt_of_order(samples))]
     assert alarms.max() <= 0.05 * 300
 

@@ -100,7 +100,7 @@ def test_a_regret_bound(claim, expected):
         (ucb_bounds.EQUATION_13.per_arm, FIXED * 0.3),
         (lp_bounds.OBSERVATIONS.expression, 32 * math.log(T / 16)),
         (lp_bounds.SQUARED_RADIUS.expression, math.log(T / 16) / 1000),
-        (lp_bounds.STAGES.expression, 1 + math.log(T / math.e, 4)),
+        (lp_bounds.STAGES.count.expression, 1 + math.log(T / math.e, 4)),
         (lp_bounds.ORDER.per_arm, math.log(T) / 0.3),
         (lp_bounds.ORDER.once, 7 * 3),
         (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import sympy
@@ -30,28 +31,48 @@ class Shape(SingleTask):
     @property
     def method(self) -> str:
         return (
-            "At exact points, the formula must scale with the rewards' unit, and move the right "
-            "way in n, δ, v and T. A radius must not be below what any estimator can reach. "
-            "Control: the formula times (n/v)^9."
+            "At exact points, it warns if the formula does not scale with the rewards' unit, or "
+            "moves the wrong way in n, δ, v or T. A radius must not be below what any estimator "
+            "can reach. Control: the formula times (n/v)^9."
         )
 
     def find(self, context: Context) -> Finding:
         if slip := self.slip():
-            return slip
-        wrong = replace(self, expression=self.expression * (symbols.n / symbols.v) ** 9)
-        control = Control("the formula times (n/v)^9", wrong.slip() is not None)
-        return Finding(
-            Status.SUPPORTED, "The formula scales and moves as it should.", 0.0, [control]
-        )
+            return replace(slip, warnings=self.warnings)
+        wrong = replace(self, expression=(self.expression + 1) * (symbols.n / symbols.v) ** 9)
+        control = Control("the formula times (n/v)^9", bool(wrong.warnings))
+        summary = "The formula scales and moves as it should."
+        if self.warnings:
+            summary = "The formula has an odd shape, which alone refutes nothing."
+        return Finding(Status.SUPPORTED, summary, 0.0, [control], warnings=self.warnings)
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """A true bound may be odd in these ways, but a slip more often is."""
+        found: dict[str, str] = {}
+        for point in self._points():
+            for topic, oddity in self._oddities(point):
+                found.setdefault(topic, f"At {self._where(point)}, {oddity}")
+        return tuple(found.values())
 
     def slip(self) -> Finding | None:
-        for point in self._points():
-            if summary := self._slip_at(point):
-                used = self.expression.free_symbols | {symbols.epsilon}
-                case = {symbol.name: float(x) for symbol, x in point.items() if symbol in used}
-                where = ", ".join(f"{name}={x:g}" for name, x in case.items())
-                return Finding(Status.REFUTED, f"At {where}, {summary}", case=case)
+        """A refutation, if it is a radius that no estimator can have."""
+        for point in self._points() if self.is_radius else ():
+            if (value := self._value(point)) and value < (floor := self._floor(point)):
+                summary = (
+                    f"At {self._where(point)}, it is {value:.4g}, but no estimator has a radius "
+                    f"below {floor:.4g}: two laws whose means are twice that apart each give only "
+                    "zeros with probability above 2δ. Check the exponent and the constant."
+                )
+                return Finding(Status.REFUTED, summary, case=self._named(point))
         return None
+
+    def _named(self, point: Point) -> dict[str, float]:
+        used = self.expression.free_symbols | {symbols.epsilon}
+        return {symbol.name: float(x) for symbol, x in point.items() if symbol in used}
+
+    def _where(self, point: Point) -> str:
+        return ", ".join(f"{name}={x:g}" for name, x in self._named(point).items())
 
     def _points(self) -> Iterator[Point]:
         epsilons, deltas = (
@@ -61,6 +82,8 @@ class Shape(SingleTask):
         for size, epsilon, delta in product((10**3, 10**6, 10**15, 10**60), epsilons, deltas):
             point = dict.fromkeys(_GAPS, Rational(1, 4)) | {symbols.n_arms: 3, symbols.v: 2}
             point |= {symbols.neighborhood: 2, symbols.epsilon: epsilon, symbols.delta: delta}
+            point |= {symbols.independence: 2, symbols.dim: 1, symbols.arm_mean: Rational(1, 4)}
+            point |= {symbols.best_mean: Rational(1, 2), symbols.arm_variance: Rational(1, 8)}
             point |= {symbols.n: size, symbols.horizon: size}
             yield {symbol: sympy.sympify(value) for symbol, value in point.items()}
 
@@ -71,30 +94,34 @@ class Shape(SingleTask):
         value = self.expression.xreplace(point).evalf(30)
         return float(value) if value.is_positive else None
 
-    def _slip_at(self, point: Point) -> str | None:
+    def _oddities(self, point: Point) -> Iterator[tuple[str, str]]:
         if not (value := self._value(point)):
-            return None
+            return
         order = self.assumption.order(point[symbols.epsilon])
-        larger = {gap: 10 * point[gap] for gap in _GAPS} | {symbols.v: 10**order * point[symbols.v]}
-        moved = self._value(point | larger)
-        if self.scales and moved and abs(moved / value / 10 - 1) > _ROUNDING:
-            return (
-                f"rewards 10 times as large multiply it by {moved / value:.4g}, not 10. Check the "
-                "powers of v and of the gaps; or pass scales=False if the unit is fixed."
+        larger = {x: 10 * point[x] for x in (*_GAPS, symbols.arm_mean, symbols.best_mean)}
+        larger |= {
+            symbols.v: 10**order * point[symbols.v],
+            symbols.arm_variance: 100 * point[symbols.arm_variance],
+        }
+        moved = self._value(point | larger) if self.scales else None
+        if moved and abs(moved / value / 10 - 1) > _ROUNDING:
+            yield (
+                "unit",
+                (
+                    f"rewards 10 times as large multiply it by {moved / value:.4g}, not 10. Check "
+                    "the "
+                    "powers of v and of the gaps; or pass scales=False if the unit is fixed."
+                ),
             )
-        for symbol in (*_FALLING, *_RISING):
+        for symbol in filter(self.expression.has, (*_FALLING, *_RISING)):
+            if symbol == symbols.delta and self.expression.has(symbols.horizon):
+                continue  # A regret bound often has a term Tδ.
             moved = self._value(point | {symbol: _STEP * point[symbol]})
             if moved and (moved / value - 1) * (1 if symbol in _FALLING else -1) > _ROUNDING:
-                return (
-                    f"it moves the wrong way: {_STEP}·{symbol} gives {moved / value:.4g} times it."
+                yield (
+                    symbol.name,
+                    f"it moves the wrong way: {_STEP}·{symbol} gives {moved / value:.4g} times it.",
                 )
-        if self.is_radius and value < (floor := self._floor(point)):
-            return (
-                f"it is {value:.4g}, but no estimator has a radius below {floor:.4g}: two laws "
-                "whose means are twice that apart each give only zeros with probability above 2δ. "
-                "Check the exponent and the constant."
-            )
-        return None
 
     def _floor(self, point: Point) -> float:
         """The mean of a law that is 0 but for one rare value, at the moment bound."""

@@ -23,6 +23,7 @@ from ..instances.lipschitz import LipschitzInstance
 from ..instances.tapes import Openings, Tapes, is_constant
 from ..trace import Trace, checkpoints
 from .arm_loop import history_of
+from .lots import Watch
 
 _DRAWN_AT_ONCE = 2048
 _KEPT_AT_ONCE = 2**16
@@ -124,20 +125,34 @@ def play_python(
 
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
+    watch = Watch()
     try:
         factory = adapters.adapted(algorithm.factory, algorithm.variant(**variant).changes())
-        made = playing.make(factory, problem)
-        env = playing.Environment(
-            _kind(algorithm, made, told), told, told.horizon, recorder.draw, playing.Clock()
-        )
-        env.pause_at, env.on_pause = 1, on_pause
-        deque(playing.drive(made, problem, env), maxlen=0)
+        problem = watch.problem(problem)
+        with watch.generators():
+            made = playing.make(factory, problem)
+            kind = _kind(algorithm, made, told)
+            env = playing.Environment(
+                kind, told, told.horizon, _draws(recorder, kind, told), playing.Clock()
+            )
+            env.pause_at, env.on_pause = 1, on_pause
+            deque(playing.drive(made, problem, env), maxlen=0)
     except playing.BreachError as error:
         raise InputError(f"{algorithm.name} {error.args[1]}") from None
     except Exception as error:  # The policy is the user's.
         cause = f"{type(error).__name__}: {error}"
         raise InputError(f"{algorithm.name} raised {cause}; try banditcheck audit") from None
-    return recorder.trace(stops, np.array(curve))
+    if algorithm.draws_lots:
+        watch.inspect(algorithm.factory, made)
+    trace, drew = recorder.trace(stops, np.array(curve)), algorithm.draws_lots and watch.drew
+    return replace(trace, deterministic=trace.deterministic and not drew, drew_lots=drew)
+
+
+def _draws(recorder: Recorder, kind: str, told: Problem) -> Callable[[Any], float]:
+    """An arm's rewards are used up by its neighbours' pulls, even if it does not see them."""
+    if kind == "arms" and any(len(near) > 1 for near in told.neighbors):
+        return lambda arm: {other: recorder.draw(other) for other in told.neighbors[arm]}[arm]
+    return recorder.draw
 
 
 def _kind(algorithm: PythonAlgorithm[Any], made: Any, told: Problem) -> str:

@@ -72,10 +72,11 @@ class Run:
             (self.seed, self.openings, self.record),
         )
         if isinstance(algorithm, PythonAlgorithm):
-            trace = play_python(algorithm, self.variant, told, setting.recorder(instance, *how))
-        else:
-            learner: Any = algorithm.build(told, algorithm.variant(**self.variant))
-            if self.leaps:
-                return leap(learner, cast(Instance, instance), self.seed, self.openings)
-            trace = setting.play(learner, instance, *how)
-        return replace(trace, deterministic=False) if algorithm.draws_lots else trace
+            return play_python(algorithm, self.variant, told, setting.recorder(instance, *how))
+        learner: Any = algorithm.build(told, algorithm.variant(**self.variant))
+        if self.leaps:
+            return leap(learner, cast(Instance, instance), self.seed, self.openings)
+        trace = setting.play(learner, instance, *how)
+        return (
+            replace(trace, deterministic=False, drew_lots=True) if algorithm.draws_lots else trace
+        )

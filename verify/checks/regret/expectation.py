@@ -74,6 +74,7 @@ class Experiment:
         curves = np.array([trace.curve for trace in traces])
         strata = curves.reshape(len(weights), -1, curves.shape[1])
         exact = np.array([trace.deterministic for trace in traces]).reshape(len(weights), -1)
+        exact &= (strata[:, :, -1] == strata[:, :1, -1]).all(axis=1)[:, None]  # They must repeat.
         summary = np.array([weights @ pick(strata, axis=1) for pick in (np.mean, np.min, np.max)])
         if self.tail and not exact.all():
             estimate, low, _ = quantile_limits(curves[:, -1], self.tail, alpha)
