@@ -21,9 +21,14 @@ def test_the_page_stands_alone_and_fits(width, tmp_path):
         assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
         assert not complaints
         assert page.title().startswith("banditcheck")
-        assert HOSTILE[:40] in page.locator("section").first.inner_text()
+        assert HOSTILE[:40] in page.locator(".claim").first.inner_text()
+        assert "fails as printed" in page.locator(".result > summary").inner_text()
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator("img").evaluate_all("all => all.map(i => i.naturalWidth > 0)") == [True]
         assert page.locator("math mfrac").first.bounding_box()["height"] > 25
-        page.locator("summary").first.click()
-        assert page.locator("details pre").first.is_visible()
+        assert not page.locator(".witness pre").first.is_visible()
+        page.locator(".witness summary").first.click()
+        assert page.locator(".witness pre").first.is_visible()
+        page.locator(".claim > summary").first.click()
+        page.locator(".surprises a").click()  # A link unfolds what it leads to.
+        assert page.locator(".claim dl").first.is_visible()

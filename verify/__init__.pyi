@@ -2,6 +2,8 @@ from .commands.auditing import adapter_template, audit, audit_log
 from .commands.bounding import bound
 from .commands.catalog import claims, explain
 from .commands.comparing import compare
+from .commands.exploring.solving import solve
+from .commands.exploring.sweeping import sweep
 from .commands.replaying import replay
 from .commands.reproducing import reproduce
 from .commands.sharpening import sharpen
@@ -50,5 +52,7 @@ __all__ = [
     "robust_ucb",
     "sharpen",
     "simulate",
+    "solve",
+    "sweep",
     "verify",
 ]

@@ -2,7 +2,7 @@
 
 import typer
 
-from . import auditing, checking, experiments, running
+from . import auditing, checking, experiments, exploring, running
 
 app = typer.Typer(
     help="Hold heavy-tailed bandit theory against running code.",
@@ -16,6 +16,8 @@ for command in (
     checking.claims,
     checking.explain,
     checking.bound,
+    exploring.sweep,
+    exploring.solve,
     checking.sharpen,
     running.simulate,
     experiments.compare,

@@ -1,26 +1,25 @@
 """Evaluates a claim's radius or regret bound."""
 
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
-from ...algorithms.statements import NetBound, RegretBound
+from ...algorithms.statements import RegretBound
 from ...estimators.assumptions import BOUNDED
-from ...estimators.errors import InputError, unknown
 from ...estimators.formula import Formula
 from ...estimators.ranges import require_in_range
 from ..claim import Claim
 from ..instances.bounds import bound_value
 from ..instances.kinds import AnyInstance
-from ..instances.landscapes import MOST_DIMENSIONS, Landscape
+from ..instances.landscapes import Landscape
 from ..instances.lipschitz import LipschitzInstance
 from ..instances.value import informative_from
 from ..verdict import FORMAT
 from .catalog import claim_named
 from .command import command
+from .exploring.curves import graph_values
+from .exploring.settings import OF_PROBLEM, problem_at, require_known, stated_by
 from .problem import ProblemSource, as_instance
-
-_OF_PROBLEM = ("epsilon", "v", "delta", "horizon")
-
 
 _SHELLS_SHOWN = 8
 
@@ -80,6 +79,9 @@ class Bound:
             ]
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        return f"<p>{'<br>'.join(map(escape, str(self).splitlines()))}</p>"
+
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **vars(self)}
 
@@ -94,27 +96,31 @@ def bound(
 ) -> Bound:
     """The claim's formula at these values, which override the problem's.
 
-    A regret bound needs a problem. Its search for the best cover stops after `time_limit` seconds.
+    Without a problem, `n_arms`, `gap` and `density` build one where the bound needs it. A search
+    for the best cover stops after `time_limit` seconds.
     """
     require_in_range(time_limit=time_limit)
     claim = claim_named(claim)
-    formula = claim.formula
-    if formula is None or (isinstance(formula, Formula) and formula.expression.is_Relational):
-        raise InputError(f"{claim.id} states no radius or bound to evaluate")
-    names = formula.names if isinstance(formula, Formula) else ("dim",) * (problem is None)
-    for name in values:
-        if name not in (*names, *_OF_PROBLEM):
-            raise InputError(unknown("value", name, dict.fromkeys((*names, *_OF_PROBLEM))))
-    overrides = {name: values[name] for name in _OF_PROBLEM if name in values}
-    instance = None if problem is None else as_instance(problem)
-    if instance and overrides:
-        instance = instance.changed(**overrides)
+    given = None if problem is None else as_instance(problem)
+    formula = stated_by(claim, given, values)
+    require_known([claim], values)
     if isinstance(formula, Formula):
-        known = (_values_of(instance, claim) if instance else {}) | values
-        value = formula(**known)
-        return Bound(claim.id, value, value, inputs={name: known[name] for name in names})
-    if instance is None:
-        return _on_a_cube(claim, formula, values)
+        known = dict(values)
+        if given is not None:
+            instance = problem_at(claim, given, values)
+            known = (
+                _values_of(instance, claim) | graph_values(instance, formula, time_limit) | known
+            )
+        value, inputs = formula(**known), {name: known[name] for name in formula.names}
+        is_order = isinstance(claim.formula, RegretBound) and claim.formula.order_only
+        return Bound(claim.id, value, value, inputs=inputs, order_only=is_order)
+    instance = problem_at(claim, given, values)
+    if given is None and isinstance(instance, LipschitzInstance):  # Its mean is a stand-in.
+        found = bound_value(formula, instance, claim.assumption)
+        inputs = {"dim": 1, **values}
+        return Bound(
+            claim.id, found.value, found.lower, inputs=inputs, order_only=formula.order_only
+        )
     found = bound_value(formula, instance, claim.assumption, time_limit)
     uniform, is_ceiling = instance.uniform_regret, not (formula.order_only or formula.is_floor)
     return Bound(
@@ -125,26 +131,10 @@ def bound(
         found.cover,
         uniform if is_ceiling else None,
         informative_from(found, uniform / instance.horizon) if is_ceiling else None,
-        _values_of(instance, claim),
+        _values_of(instance, claim) | {k: x for k, x in values.items() if k not in OF_PROBLEM},
         formula.order_only,
         _scales(instance.landscape) if isinstance(instance, LipschitzInstance) else None,
     )
-
-
-def _on_a_cube(claim: Claim, formula: RegretBound, values: dict[str, float]) -> Bound:
-    """A bound that depends on the space but not on the mean needs no problem file."""
-    if not (isinstance(formula, NetBound) or formula.is_floor):
-        raise InputError(f"{claim.id} depends on the arms and their means; give --problem FILE")
-    values = {"dim": 1, **values}
-    if claim.assumption and claim.assumption.uses_v and "v" not in values:
-        raise InputError(f"{claim.id} needs v, or --problem FILE")
-    dim = values["dim"]
-    if dim not in range(1, MOST_DIMENSIONS + 1):
-        raise InputError(f"dim must be a whole number from 1 to {MOST_DIMENSIONS}, not {dim:g}")
-    settings = {name: x for name, x in values.items() if name != "dim"}
-    flat = {"peaks": [{"at": [0.5] * int(dim), "height": 0}], "floor": 0}
-    found = bound_value(formula, LipschitzInstance.parse(settings | flat), claim.assumption)
-    return Bound(claim.id, found.value, found.lower, inputs=values)
 
 
 def _scales(landscape: Landscape) -> Scales:
@@ -160,5 +150,5 @@ def _values_of(instance: AnyInstance, claim: Claim) -> dict[str, float]:
     told = instance.told(claim.assumption or BOUNDED)
     return {
         name: getattr(told, name)
-        for name in (*_OF_PROBLEM, *(["dim"] if told.setting == "lipschitz" else []))
+        for name in (*OF_PROBLEM, *(["dim"] if told.setting == "lipschitz" else []))
     }

@@ -1,0 +1,1 @@
+"""`sweep` and `solve`: a bound as a function of the values that it depends on."""

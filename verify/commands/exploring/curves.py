@@ -1,0 +1,220 @@
+"""A bound's values along one variable, with as few searches of the graph as will do."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ....algorithms.statements import EpochBound, RegretBound
+from ....estimators.arrays import Flags, Floats
+from ....estimators.assumptions import BOUNDED, Assumption
+from ....estimators.errors import InputError
+from ....estimators.formula import Formula, evaluate, readable
+from ...claim import Claim
+from ...instances.bandit import ROUNDING
+from ...instances.bounds import bound_value
+from ...instances.instance import Instance
+from ...instances.invariants import independence_number
+from ...instances.kinds import AnyInstance
+from ...instances.value import value_of
+from .settings import OF_PROBLEM, Values, needs_noise, problem_at, setting_of, stated_by
+
+_FIRST_SEARCHES = 4
+_MOMENT_ANCHORS = 9
+_NOT_EXACT = "the search of the graph was cut short, so the stated value may be lower"
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A claim's bound as a function of `name`. It is NaN where it does not apply."""
+
+    claim: Claim
+    problem: AnyInstance | None
+    name: str
+    fixed: Values
+    seconds: float
+    reasons: dict[str, None] = field(default_factory=dict)  # Of the NaNs so far, in order.
+
+    @property
+    def stated(self) -> Formula | RegretBound:
+        return stated_by(self.claim, self.problem, [self.name, *self.fixed])
+
+    @property
+    def is_fast(self) -> bool:
+        """Whether many points cost little more than one, since the arms stay as they are."""
+        if isinstance(self.stated, Formula):
+            return self.problem is None or self.name not in ("gap", "density")
+        are_fixed = setting_of(self.claim) == "arms" and (
+            self.problem or not needs_noise(self.claim)
+        )
+        return self.name in (OF_PROBLEM if are_fixed else ("horizon",))
+
+    def __call__(self, points: Floats) -> Floats:
+        distinct, places = np.unique(points, return_inverse=True)
+        with np.errstate(all="ignore"):
+            if self.is_fast:
+                found = self._at_once(distinct)
+            else:
+                found = np.array([self._at(x) for x in distinct.tolist()])
+        if np.isinf(found).any():
+            self.reasons["it is too large for floating point"] = None
+        return np.where(np.isfinite(found), found, np.nan)[places]
+
+    def _at(self, point: float) -> float:
+        stated = self.stated
+        if isinstance(stated, Formula):
+            return float(self._at_once(np.array([point]))[0])
+        instance = problem_at(self.claim, self.problem, {**self.fixed, self.name: point})
+        try:
+            found = bound_value(stated, instance, self.claim.assumption, self.seconds)
+        except InputError as error:
+            if not self.reasons:  # The next points would give the same reason, in other numbers.
+                self.reasons[str(error)] = None
+            return math.nan
+        if not found.exact:
+            self.reasons[_NOT_EXACT] = None
+        return found.value
+
+    def _at_once(self, points: Floats) -> Floats:
+        stated, values = self.stated, {**self.fixed, self.name: float(points[0])}
+        known: dict[str, Any] = {**self.fixed, self.name: points}
+        applies, found = np.full(len(points), True), np.full(len(points), np.nan)
+        if isinstance(stated, Formula):
+            if self.problem is not None:
+                instance = problem_at(self.claim, self.problem, values)
+                known, applies = self._known_on(instance, points)
+                known = graph_values(instance, stated, self.seconds) | known
+            if missing := [name for name in stated.names if name not in known]:
+                raise InputError(f"{self.claim.id} needs {', '.join(missing)}")
+            applies &= self._meets(stated, known)
+            return np.where(applies, evaluate(stated.expression, known), found)
+        instance = problem_at(self.claim, self.problem, values)
+        if instance.setting != stated.setting:
+            return np.full(len(points), self._at(points[0]))
+        known, applies = self._known_on(instance, points)
+        known |= instance.symbols_of(stated, self.seconds)
+        applies &= self._meets(stated, known)
+        if applies.any():
+            kept = {name: x[applies] if np.ndim(x) else x for name, x in known.items()}
+            found[applies] = self._over_structures(stated, instance, kept, int(applies.sum()))
+        return found
+
+    def _known_on(self, instance: AnyInstance, points: Floats) -> tuple[dict[str, Any], Flags]:
+        """What a learner would be told at each point, and where the laws meet the assumption."""
+        assumption, told = self.claim.assumption, instance.told(BOUNDED)
+        known = {name: getattr(told, name) for name in (*OF_PROBLEM, "n_arms", "dim")}
+        known |= {**self.fixed, self.name: points}
+        if assumption is None:
+            return known, np.full(len(points), True)
+        least = least_v(instance, assumption, np.atleast_1d(known["epsilon"]))
+        applies = np.isfinite(least)
+        if assumption.uses_v and instance.v is None:
+            known["v"] = least if self.name == "epsilon" else float(least[0])
+            applies = applies & (least > 0)
+        elif assumption.uses_v:
+            applies = least <= known["v"] * (1 + ROUNDING)
+        if not applies.all():
+            self.reasons[f"it needs rewards {assumption.words}"] = None
+        return known, np.broadcast_to(applies, points.shape).copy()
+
+    def _meets(self, stated: Formula | RegretBound, known: dict[str, Any]) -> Any:
+        met = np.array(True)
+        for condition in stated.preconditions:
+            holds = evaluate(condition, known)
+            if not np.all(holds):
+                self.reasons[f"it needs {readable(condition)}"] = None
+            met = met & holds
+        return met
+
+    def _over_structures(
+        self, bound: RegretBound, instance: AnyInstance, known: dict[str, Any], count: int
+    ) -> Floats:
+        """The best cover, or set of arms, is sought at a few points and evaluated at all."""
+        horizons = np.broadcast_to(known["horizon"], count)
+        columns = {name: x[:, None] for name, x in known.items() if np.ndim(x)}
+
+        @cache
+        def best_at(place: int) -> tuple[Floats, bool]:
+            values = {name: x[place] if np.ndim(x) else x for name, x in known.items()}
+            there = instance.changed(horizon=int(values.pop("horizon")))
+            found = value_of(bound, there, values, self.seconds)
+            if not found.exact:
+                self.reasons[_NOT_EXACT] = None
+            values |= columns  # A curve reads these values anew in each call.
+            return np.broadcast_to(found.curve(horizons), count), found.exact
+
+        # A cover gives a valid bound at every point, but an epoch's arms depend on ε.
+        return _pieced(best_at, count, np.fmax if isinstance(bound, EpochBound) else np.fmin)
+
+
+def _pieced(
+    best_at: Callable[[int], tuple[Floats, bool]], count: int, either: Callable[..., Floats]
+) -> Floats:
+    """Between two points whose curves differ, search again where those curves cross."""
+    found = np.array(best_at(0)[0])
+    spans = list(pairwise(sorted({*np.linspace(0, count - 1, _FIRST_SEARCHES).astype(int)})))
+    while spans:
+        low, high = spans.pop()
+        (left, is_left_exact), (right, is_right_exact) = best_at(low), best_at(high)
+        left, right = left[low : high + 1], right[low : high + 1]
+        found[low : high + 1] = [left[0], *either(left, right)[1:-1], right[-1]]
+        is_settled = np.allclose(left, right, rtol=1e-9, atol=0, equal_nan=True)
+        if high - low > 1 and is_left_exact and is_right_exact and not is_settled:
+            do_cross = left[0] <= right[0] and right[-1] < left[-1]
+            step = np.argmax(right < left) if do_cross else (high - low) // 2
+            middle = int(np.clip(low + step, low + 1, high - 1))
+            spans += [(low, middle), (middle, high)]
+    return found
+
+
+def least_v(instance: AnyInstance, assumption: Assumption, epsilons: Floats) -> Floats:
+    """At each of these increasing ε, the least v with which every law meets the assumption.
+
+    A log moment is convex in ε, so its chords show where a law cannot have the largest.
+    """
+    anchors = np.unique(np.linspace(0, len(epsilons) - 1, _MOMENT_ANCHORS).astype(int))
+    moments = {
+        law: [assumption.least_v(law, epsilon) for epsilon in epsilons[anchors]]
+        for law in dict.fromkeys(instance.laws)
+    }
+    largest = np.zeros(len(epsilons))
+    largest[anchors] = np.max(list(moments.values()), axis=0)
+    for law in sorted(moments, key=lambda law: -moments[law][-1]):
+        with np.errstate(all="ignore"):
+            ceiling = np.exp(np.interp(epsilons, epsilons[anchors], np.log(moments[law])))
+        for place in np.setdiff1d(np.flatnonzero(~(ceiling <= largest)), anchors):
+            largest[place] = max(largest[place], assumption.least_v(law, epsilons[place]))
+    return largest
+
+
+def graph_values(instance: AnyInstance, formula: Formula, seconds: float) -> dict[str, float]:
+    """Those of a plain formula's symbols that a problem's graph sets."""
+    if not isinstance(instance, Instance):
+        return {}
+    known: dict[str, float] = {"n_arms": instance.n_arms}
+    if "independence" in formula.names:
+        alpha = independence_number(instance.adjacent, seconds)
+        if alpha.exact:
+            known["independence"] = alpha.upper
+    return known
+
+
+def first_change(
+    test: Callable[[Floats], Flags], low: float, high: float, is_whole: bool, is_fast: bool
+) -> tuple[float, float]:
+    """Adjacent values, or nearly so, between which the test changes. It differs at the ends."""
+    start = test(np.array([low]))[0]
+    while high - low > (0 if is_whole else 1e-12 * high):
+        spaced = np.geomspace if low > 0 and high > 2 * low else np.linspace
+        inner = spaced(low, high, 1000 if is_fast else 3)
+        inner = np.round(inner) if is_whole else inner
+        inner = np.unique(inner[(low < inner) & (inner < high)])
+        if not inner.size:
+            break
+        place = int(np.argmax([*(test(inner) != start), True]))
+        low, high = np.array([low, *inner, high])[place : place + 2].tolist()
+    return low, high
