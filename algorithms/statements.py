@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import sympy
 
 from ..estimators.formula import Formula
-from ..estimators.symbols import gap_max
+from ..estimators.symbols import gap, gap_max, gap_min
 from .problem import SettingName
 
 
@@ -95,6 +95,13 @@ class RegretBound(ABC):
         parts = (*(term.expression for term in self.terms()), *self.preconditions)
         return any(sympy.sympify(part).has(*wanted) for part in parts)
 
+    def without_edges(self) -> tuple[sympy.Expr, sympy.Expr] | None:
+        """On arms that reveal no other: each suboptimal arm's share, and the rest.
+
+        None if it has no such closed form.
+        """
+        return None
+
     def mapped(self, change: Callable[[sympy.Expr], sympy.Expr]) -> Self:
         """The bound with this change made to each of its summands."""
         names = [name for name in ("per_clique", "per_arm", "once") if hasattr(self, name)]
@@ -129,6 +136,10 @@ class CoverBound(RegretBound):
     once: sympy.Expr = sympy.S.Zero
     one_clique: bool = False  # The graph must be complete, and is its own cover.
 
+    def without_edges(self) -> tuple[sympy.Expr, sympy.Expr] | None:
+        alone = sympy.sympify(self.per_clique).xreplace({gap_min: gap, gap_max: gap})
+        return None if self.one_clique else (alone + self.per_arm, self.once)
+
     def terms(self) -> Sequence[Term]:
         covers = (
             "inf over clique covers of the sum over cliques of ",
@@ -149,6 +160,9 @@ class IndependenceBound(RegretBound):
     per_arm: sympy.Expr
     once: sympy.Expr = sympy.S.Zero
 
+    def without_edges(self) -> tuple[sympy.Expr, sympy.Expr] | None:
+        return self.per_arm, self.once
+
     def terms(self) -> Sequence[Term]:
         over = ("the sum over the α smallest gaps of ", r"\sum_{i \in V^{(\alpha)}}")
         return Term(*over, self.per_arm), Term("", "", self.once)
@@ -160,6 +174,9 @@ class DominationBound(RegretBound):
 
     per_arm: sympy.Expr
     once: sympy.Expr
+
+    def without_edges(self) -> tuple[sympy.Expr, sympy.Expr] | None:
+        return self.per_arm, self.once
 
     def terms(self) -> Sequence[Term]:
         over = ("the sum over a dominating set of ", r"\sum_{i \in D}")
@@ -188,6 +205,9 @@ class CubeBound(RegretBound):
     setting: ClassVar[SettingName] = "lipschitz"
     once: sympy.Expr
 
+    def without_edges(self) -> tuple[sympy.Expr, sympy.Expr] | None:
+        return sympy.S.Zero, self.once
+
     def terms(self) -> Sequence[Term]:
         return (Term("", "", self.once),)
 
@@ -199,6 +219,10 @@ class NetBound(RegretBound):
     setting: ClassVar[SettingName] = "lipschitz"
     expression: sympy.Expr
     resolution: sympy.Expr
+
+    def without_edges(self) -> tuple[sympy.Expr, sympy.Expr] | None:
+        """On points that are all 1 apart, where the resolution is 0."""
+        return sympy.S.Zero, self.expression
 
     def terms(self) -> Sequence[Term]:
         return (Term("", "", self.expression),)

@@ -1,6 +1,7 @@
 """The index policies that came before RUNE: UCB1, UCB-N, UCB-NE and Robust UCB."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
 
 from ...estimators.assumptions import BOUNDED, CENTRAL_MOMENT, RAW_MOMENT
@@ -9,7 +10,7 @@ from ...estimators.median import medians_of_means
 from ..algorithm import Algorithm
 from ..index.learner import IndexLearner, index_learner, schedule_for
 from ..index.robust import robust_ucb
-from ..parameters import OnGraph, Scheduled
+from ..parameters import OnGraph, Scheduled, switch
 from ..problem import Problem, without_edges
 from ..rules.index import IndexRule
 from ..statements import Index
@@ -30,7 +31,12 @@ def _ucb1(problem: Problem, variant: Scheduled) -> IndexLearner:
     return _ucb_n(problem, OnGraph(**vars(variant), side_observations=False))
 
 
-def _robust_ucb_mom(problem: Problem, variant: Scheduled) -> IndexLearner:
+@dataclass(frozen=True)
+class RobustMom(Scheduled):
+    waits: bool = switch(False, "with an infinite index until every block has a sample")
+
+
+def _robust_ucb_mom(problem: Problem, variant: RobustMom) -> IndexLearner:
     """With δ = t^-2, and ⌊min(8·log(e^(1/8)/δ), n/2)⌋ blocks."""
     schedule = schedule_for(without_edges(problem), variant, power=2)
     bank = medians_of_means(
@@ -39,7 +45,7 @@ def _robust_ucb_mom(problem: Problem, variant: Scheduled) -> IndexLearner:
         problem.v,
         multiplier=variant.multiplier,
         level_factor=16,
-        least_block=2,
+        least_block=0 if variant.waits else 2,
     )
     schedule = schedule._replace(offsets=schedule.offsets + 1 / 8)
     return index_learner(bank, schedule, side_observations=False)
@@ -47,6 +53,11 @@ def _robust_ucb_mom(problem: Problem, variant: Scheduled) -> IndexLearner:
 
 def _rule(index: Index, variant: Scheduled) -> IndexRule:
     return IndexRule(index, **{"side_observations": False, **vars(variant)})
+
+
+def _mom_rule(variant: RobustMom) -> IndexRule:
+    index = stated.WAITING_MOM_INDEX if variant.waits else stated.ROBUST_MOM_INDEX
+    return _rule(index, Scheduled(**variant.without("waits")))
 
 
 ucb1 = Algorithm(
@@ -69,9 +80,9 @@ robust_ucb_mom = Algorithm(
     "robust-ucb-mom",
     "Robust UCB (MoM)",
     CENTRAL_MOMENT,
-    Scheduled,
+    RobustMom,
     _robust_ucb_mom,
-    partial(_rule, stated.ROBUST_MOM_INDEX),
+    _mom_rule,
     "arms",
     keeps_samples=True,
 )

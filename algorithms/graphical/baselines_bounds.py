@@ -4,7 +4,9 @@ Gou et al. (2023) give only orders. The constants of the first three follow from
 argument, with Hoeffding's inequality in place of Proposition 1.
 """
 
-from sympy import Max, Min, Rational, S, exp, floor, log, pi, sqrt
+from dataclasses import replace
+
+from sympy import Max, Min, Rational, S, ceiling, exp, floor, log, pi, sqrt
 
 from ...estimators.formula import Formula
 from ...estimators.symbols import (
@@ -41,6 +43,7 @@ ROBUST_MOM_INDEX = Index(
     _SQUARED,
     blocks=Formula(floor(Min(8 * _level, n / 2)), "Robust UCB"),
 )
+WAITING_MOM_INDEX = replace(ROBUST_MOM_INDEX, blocks=Formula(ceiling(8 * _level - 1), "Robust UCB"))
 
 _constant = 1 + pi**2 / 3
 
@@ -64,4 +67,22 @@ ROBUST_UCB_ORDER = CoverBound(
     (v / gap) ** (1 / epsilon) * log(horizon) + gap,
     citation=f"{_PAPER}, Section 2.3",
     order_only=True,
+)
+
+
+WAITING_MOM_ORDER = replace(
+    ROBUST_UCB_ORDER,
+    per_arm=((v / gap) ** (1 / epsilon) + gap) * log(horizon),
+    citation=f"{_PAPER}, Section 2.3, with our cost of waiting",
+)
+_BUBECK = "Bubeck, Cesa-Bianchi and Lugosi (2013), Theorem 1"
+ROBUST_TEM_AS_PRINTED = CoverBound(
+    S.Zero,
+    8 * (4 * v / gap) ** (1 / epsilon) * log(horizon) + 5 * gap,
+    citation=f"{_BUBECK}, as the ABRL project of Bu et al. transcribes it",
+)
+ROBUST_TEM = CoverBound(
+    S.Zero,
+    gap * (2 * log(horizon) * (8 * v ** (1 / p) / gap) ** (p / epsilon) + 5),
+    citation=f"{_BUBECK}, as the ABRL project of Bu et al. repairs it",
 )

@@ -3,6 +3,8 @@
 Gou et al. (2023) state only orders. The constants are ours; docs/proofs.md derives them.
 """
 
+from dataclasses import replace
+
 from sympy import Expr, Max, Piecewise, Rational, S, ceiling, exp, log
 
 from ...estimators.formula import Formula
@@ -50,6 +52,10 @@ ORDER = IndependenceBound(
     citation=f"{_PAPER}, equations 32 and 36",
     preconditions=_SIZES,
     order_only=True,
+)
+# Under a central moment the gaps are unbounded, and each of α arms pays for the first epoch.
+ORDER_FOR_MEDIANS = replace(
+    ORDER, once=independence * ORDER.once, citation=f"{_PAPER}, equation 36, with our factor α"
 )
 AAE_ORDER = IndependenceBound(log(horizon) / gap, citation=f"{_PAPER}, Table 1", order_only=True)
 

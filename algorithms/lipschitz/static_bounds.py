@@ -1,5 +1,7 @@
 """SDTM's index, resolution and regret bound, as Lu et al. (2019) state them, with v for ν."""
 
+from dataclasses import replace
+
 from sympy import Max, Rational, Symbol, log
 
 from ...estimators.formula import Formula
@@ -22,10 +24,17 @@ RESOLUTION = Formula(
     ** (p / (dim * epsilon + p)),
     f"{_PAPER}, equation 9",
 )
-THEOREM_1 = NetBound(
+THEOREM_1_AS_PRINTED = NetBound(
     2 * resolution * horizon + _learning,
     RESOLUTION.expression.subs(covering_constant, 1),
     citation=f"{_PAPER}, Theorem 1, at equation 9's resolution",
     preconditions=(log(horizon) >= Rational(5, 8) * (4 * v) ** (-1 / epsilon),),
+)
+# Robust UCB's repaired bound, with Hölder's inequality over the arms; docs/proofs.md has the steps.
+_repaired = 8 * (v * horizon) ** (1 / p) * (2 * covering * log(horizon)) ** (epsilon / p)
+THEOREM_1 = replace(
+    THEOREM_1_AS_PRINTED,
+    expression=2 * resolution * horizon + _repaired + 5 * covering,
+    citation=f"{_PAPER}, Theorem 1 with our constants, at equation 9's resolution",
 )
 EXPONENT = Formula((dim * epsilon + 1) / (dim * epsilon + p), f"{_PAPER}, Corollaries 1-2")

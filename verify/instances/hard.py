@@ -5,6 +5,7 @@ of m^(1/ε), so the raw moment is at most 1.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import scipy
@@ -43,8 +44,12 @@ def divergence(m: float, epsilon: float) -> float:
 
 def regret_floor(m: float, cells: int, epsilon: float, horizon: float) -> float:
     """No policy's expected regret, averaged over the hiding cell, is below this."""
-    revealed = math.sqrt(horizon * divergence(m, epsilon) / (2 * cells))
-    return horizon / (2 * m) * (1 - 1 / cells - revealed)
+    return float(pinsker_floor(1 / (2 * m), cells, divergence(m, epsilon), horizon))
+
+
+def pinsker_floor(gap: Any, cells: Any, divergence: Any, horizon: Any) -> Any:
+    """For any family with one hidden cell, in floats or in mpmath."""
+    return gap * horizon * (1 - 1 / cells - (horizon * divergence / (2 * cells)) ** 0.5)
 
 
 def hardest(epsilon: float, horizon: float, dim: int = 1, n_arms: int = 0) -> tuple[float, int]:

@@ -38,7 +38,7 @@ class Watch:
             return int(vars(problem)["seed"])
 
         seed = property(read, lambda problem, value: vars(problem).update(seed=value))
-        copied = object.__new__(type("Problem", (Problem,), {"seed": seed}))
+        copied: Any = object.__new__(type("Problem", (Problem,), {"seed": seed}))
         vars(copied).update(vars(told))
         return cast(Problem, copied)
 

@@ -11,12 +11,12 @@ from ...estimators.assumptions import Assumption, assumption_named
 from ...estimators.errors import InputError, look_up
 from ...estimators.stating import conditions_in, expression_in
 from ...estimators.symbols import independence
-from ..checks.regret.claims import regret_claim
-from ..checks.regret.search import RegretSearch
+from ..checks.adversary.check import Adversary
+from ..checks.regret_claims import regret_claim
 from ..checks.shape import Shape
 from ..claim import Claim
 from ..guarantee import Guarantee
-from .common import assumptions_text, name_of, unless_slipped
+from .common import assumptions_text, name_of
 
 _ANYWHERE = ("epsilon", "v", "horizon", "delta")
 _ON_ARMS = (*_ANYWHERE, "n_arms", "gap_min", "gap_max", "best_mean", "independence")
@@ -79,7 +79,8 @@ def policy_claim(
     return regret_claim(
         name or algorithm.name,
         Guarantee(algorithm, bound),
-        *unless_slipped(shape, RegretSearch(name="regret")),
+        Adversary(name="regret", is_odd=bool(shape.warnings)),
+        shape,
         statement=f"{regret} is at most {'a constant times ' if order else ''}this.",
         assumptions=assumptions_text(assumption, bound.preconditions),
         cannot_show="It covers the instances and horizons that the search reports, and no others.",

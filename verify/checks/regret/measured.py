@@ -21,6 +21,7 @@ from ...verdict import Control, Finding, Power, Status
 from ..guaranteed import GuaranteeCheck
 from .expectation import Expectation, Experiment, expectations, experiment_of
 
+_MOST_DOUBLINGS = 12
 _AT_THE_LIMIT = "But these gaps are at the limit of floating point, so rounding could be the cause."
 
 
@@ -41,6 +42,7 @@ class Regret(GuaranteeCheck):
     about: str  # The instance, in a few words.
     controls: Mapping[str, Variant] = field(default_factory=dict)  # Changes to the variant.
     repair: RegretBound | None = None  # For a printed form: the bound that stands in its place.
+    pursuit: int = 0  # How many runs an excess may take in all, until it is confirmed or gone.
     fixed_runs: bool = False  # More effort does not add runs.
 
     @property
@@ -75,8 +77,9 @@ class Regret(GuaranteeCheck):
 
     def conclude(self, context: Context, results: Sequence[Trace]) -> Finding:
         experiments = self._experiments(context)
-        regret, *controlled = expectations(experiments, results, context.alpha)
+        regret, *controlled = expectations(experiments, results, self._alpha(context))
         instance, bound = self.instance, self.guarantee.value(self.instance)
+        regret, runs = self._pursued(experiments[0], regret, results, bound.value, context)
         limit, uniform = bound.value, instance.uniform_regret
         if limit <= 0 < uniform:  # As log T is at T = 1.
             limit = 1e-300
@@ -109,7 +112,7 @@ class Regret(GuaranteeCheck):
                 "uniform_regret": uniform,
                 "horizon": instance.horizon,
                 "informative_from": informative_from(bound, uniform / instance.horizon),
-                "runs": len(results) // len(experiments),
+                "runs": runs,
             },
             [
                 self._figure(
@@ -117,6 +120,30 @@ class Regret(GuaranteeCheck):
                 )
             ],
         )
+
+    def _alpha(self, context: Context) -> float:
+        """A limit on a mean may be looked at again and again, but not one on a quantile."""
+        is_repeated = self.pursuit and self.guarantee.bound.failure is not None
+        return context.alpha / (_MOST_DOUBLINGS + 1 if is_repeated else 1)
+
+    def _pursued(
+        self,
+        experiment: Experiment,
+        regret: Expectation,
+        results: Sequence[Trace],
+        bound: float,
+        context: Context,
+    ) -> tuple[Expectation, int]:
+        seed = context.seed_for("runs")
+        traces = list(results[: len(experiment.tasks(seed))])
+        for _ in range(_MOST_DOUBLINGS):
+            is_open = exceeds(regret.mean, bound) and not exceeds(regret.lower, bound)
+            if not is_open or len(traces) >= self.pursuit or experiment.condition_on:
+                break
+            experiment = replace(experiment, runs=min(2 * len(traces), self.pursuit))
+            traces += [task() for task in experiment.tasks(seed)[len(traces) :]]
+            regret = experiment.expectation(traces, self._alpha(context))
+        return regret, len(traces)
 
     def _case(self, instance: AnyInstance) -> dict[str, Any]:
         return {
@@ -162,7 +189,7 @@ def judged(
             return Status.INCONCLUSIVE, f"{summary} {_AT_THE_LIMIT}"
         return Status.REFUTED, f"{summary} The regret is at least {regret.low:,.6g}."
     if exceeds(regret.estimate, bound.value):
-        return Status.INCONCLUSIVE, summary
+        return Status.INCONCLUSIVE, f"{summary} These runs are too few to confirm the excess."
     if instance.uniform_regret <= bound.value:
         start = informative_from(bound, instance.uniform_regret / instance.horizon)
         when = f"from T = {start:.3g}" if start else "at no horizon"

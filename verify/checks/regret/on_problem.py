@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ....algorithms.algorithm import AnyAlgorithm
 from ...claim import Check, Claim, Effort
 from ...guarantee import Guarantee
@@ -57,7 +59,12 @@ def _regret(
             instance.changed(horizon=horizon),
         )
     runs = 6 if guarantee.bound.failure else 4 if algorithm.draws_lots else 2
-    return Regret(name="problem", stated=guarantee, instance=instance, runs=runs, about=about)
+    # Some 60 of the longest runs confirm an excess of a third; shorter ones can confirm less.
+    longest = _OBSERVATIONS[effort] / (1 if algorithm.is_compiled else 100)
+    pursuit = int(np.clip(60 * longest / instance.most_observations, 60, 4000))
+    return Regret(
+        name="problem", stated=guarantee, instance=instance, runs=runs, about=about, pursuit=pursuit
+    )
 
 
 def affordable_horizon(algorithm: AnyAlgorithm, instance: AnyInstance, effort: Effort) -> int:

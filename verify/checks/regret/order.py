@@ -10,34 +10,36 @@ from ....algorithms.statements import RegretBound
 from ....algorithms.uniform import uniform
 from ...claim import Context, Task
 from ...figure import Figure, Series
+from ...guarantee import exceeds
 from ...instances.bounds import bound_value
 from ...instances.kinds import AnyInstance
 from ...stats import Range, slope_limits
 from ...trace import Trace
 from ...verdict import Control, Finding, Power, Status
-from ..fits.exponent import describe
 from ..guaranteed import GuaranteeCheck
 from .expectation import Experiment, expectations, experiment_of
 
-_STEEPEST = 0.25
+STEEPEST = 0.25  # As a power. A logarithm, or a ladder of epochs, stays below it.
 
 
 def _hidden_constants(
     order: RegretBound, experiments: Sequence[Experiment], traces: Sequence[Trace], alpha: float
 ) -> list[Range]:
-    """Regret over the expression inside O(·): its mean, a lower limit, and the highest run's."""
+    """Regret over the expression inside O(·): its mean, and a lower limit. It has no upper one."""
     found = []
     for experiment, regret in zip(
         experiments, expectations(experiments, traces, alpha), strict=True
     ):
         unit = bound_value(order, experiment.instance, experiment.algorithm.assumption).value
-        found.append(Range(regret.mean / unit, regret.lower / unit, regret.curves[2, -1] / unit))
+        found.append(Range(regret.mean / unit, regret.lower / unit, regret.mean / unit))
     return found
 
 
 @dataclass(frozen=True, kw_only=True)
 class Growth(GuaranteeCheck):
-    """One horizon cannot refute an O(·), so this fits the growth of the hidden constant."""
+    """Fits the growth of the hidden constant. No finite run refutes an O(·), so growth only leaves
+    the claim inconclusive, and the fit spends no false alarms.
+    """
 
     instance: AnyInstance
     runs: int
@@ -51,7 +53,7 @@ class Growth(GuaranteeCheck):
         return (
             f"Regret of {self.guarantee} on {self.about}, over the expression inside O(·), from "
             f"T={self.horizons[0]:.0e} to {self.horizons[-1]:.0e}, must grow more slowly than "
-            f"T^{_STEEPEST}. Controls: {', '.join([uniform.title, *self.controls])}."
+            f"T^{STEEPEST}. Controls: {', '.join([uniform.title, *self.controls])}."
         )
 
     def _experiments(self) -> list[Experiment]:
@@ -84,20 +86,22 @@ class Growth(GuaranteeCheck):
         names = [self.guarantee.algorithm.title, *self.controls, uniform.title]
         horizons = np.array(self.horizons, np.float64)
         fit, *controlled = (slope_limits(horizons, row) for row in rows)
-        status = Status.INCONCLUSIVE if fit.estimate > _STEEPEST else Status.SUPPORTED
+        status = Status.INCONCLUSIVE if fit.estimate > STEEPEST else Status.SUPPORTED
         first, last = rows[0][0].estimate, rows[0][-1].estimate
         series = (Series(n, horizons, *np.array(r).T) for n, r in zip(names, rows, strict=True))
         return Finding(
-            Status.REFUTED if fit.low > _STEEPEST else status,
+            status,
             f"On {self.about}, the hidden constant goes from {first:.3g} at T={horizons[0]:.0e} to "
-            f"{last:.3g} at {horizons[-1]:.0e}: as T to the power {describe(fit)}.",
-            max(fit.estimate, 0) / _STEEPEST,
+            f"{last:.3g} at {horizons[-1]:.0e}: as T to the power {fit.estimate:z.3f}.",
+            max(fit.estimate, 0) / STEEPEST,
             [
-                Control(name, wrong.low > _STEEPEST, wrong.estimate / _STEEPEST)
+                Control(name, wrong.estimate > STEEPEST, wrong.estimate / STEEPEST)
                 for name, wrong in zip(names[1:], controlled, strict=True)
             ],
-            case={"horizons": self.horizons} if fit.low > _STEEPEST else None,
-            evidence={"slope": fit._asdict(), "constants": [each.estimate for each in rows[0]]},
+            evidence={
+                "slope": {"estimate": fit.estimate},
+                "constants": [each.estimate for each in rows[0]],
+            },
             figures=[
                 Figure(f"The hidden constant on {self.about}", "horizon, T", _RATIO, tuple(series))
             ],
@@ -143,7 +147,7 @@ class HiddenConstant(GuaranteeCheck):
             for b in (self.explicit, self.guarantee.bound)
         )
         allowed = explicit / order
-        broken = bool((low > allowed).any())
+        broken = any(map(exceeds, low, allowed))
         listed = ", ".join(f"{c:.3g} at {at:g}" for at, c in zip(x, mean, strict=True))
         series = (
             Series("measured", x, mean, low, high, "points"),

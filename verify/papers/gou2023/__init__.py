@@ -37,6 +37,7 @@ PAPER = Paper(
         "ucb",
         "ucb_errata",
         "elimination",
+        "elimination_errata",
         "remarks",
         "sharp",
         "baselines",

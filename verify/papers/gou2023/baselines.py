@@ -1,21 +1,32 @@
 """The bounds that Table 1 and Section 2 give for earlier algorithms."""
 
+from typing import Any
+
+import sympy
+from sympy import sqrt
+
 from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.graphical import baselines, baselines_bounds, elimination_bounds, lp_bounds
 from ....algorithms.graphical.elimination import aae_alphasample
 from ....algorithms.graphical.lp import ucb_lp
 from ....algorithms.statements import RegretBound
-from ....estimators.assumptions import BOUNDED
-from ...checks.regret.claims import regret_claim
+from ....estimators.assumptions import BOUNDED, CENTRAL_MOMENT
+from ...checks.adversary.families import SIZE, UnboundedFamily
+from ...checks.adversary.scripted import ArmScript, ScriptedRun
+from ...checks.adversary.stated import EqualGaps
 from ...checks.regret.measured import Regret
 from ...checks.regret.order import Growth
+from ...checks.regret_claims import regret_claim
 from ...claim import Check, Claim
 from ...guarantee import Guarantee
+from ...instances.instance import Instance
+from ...instances.laws import Constant, two_point
+from ...verdict import Status
 from . import instances
 from .common import ASSUMPTIONS, BLIND, FEW_INSTANCES, ORDER_ONLY, rule_check
 
 
-def _claim(algorithm: AnyAlgorithm, bound: RegretBound) -> Claim:
+def _claim(algorithm: AnyAlgorithm, bound: RegretBound, **variant: Any) -> Claim:
     instance = instances.UNIT_PATHS if algorithm.assumption == BOUNDED else instances.UNEVEN
     check: Check
     if bound.order_only:
@@ -38,13 +49,26 @@ def _claim(algorithm: AnyAlgorithm, bound: RegretBound) -> Claim:
         )
     return regret_claim(
         f"gou2023.baselines.{algorithm.name}",
-        Guarantee(algorithm, bound),
+        Guarantee(algorithm, bound, variant),
         check,
         rule_check(algorithm, instance),
-        statement=f"The expected regret of {algorithm.title} is at most this.",
+        statement=f"The expected regret of {Guarantee(algorithm, bound, variant)} is at most this.",
         assumptions=ASSUMPTIONS[algorithm.assumption],
         cannot_show=f"{ORDER_ONLY if bound.order_only else FEW_INSTANCES} The algorithm is as "
         "docs/algorithms.md reads it.",
+    )
+
+
+_LOSS = 21 * sqrt(sympy.log(SIZE) + 1)
+
+
+def _one_loss(size: int) -> ScriptedRun:
+    loss = float(_LOSS.subs(SIZE, size))
+    instance = Instance(
+        arms=(two_point(-loss, loss**-2), Constant(value=-1)), epsilon=1, v=1, horizon=size
+    )
+    return ScriptedRun(
+        instance=instance, scripts=(ArmScript(first=(-loss,), then=0), ArmScript(then=-1))
     )
 
 
@@ -55,5 +79,25 @@ CLAIMS = (
     _claim(ucb_lp, lp_bounds.ORDER),
     _claim(aae_alphasample, elimination_bounds.AAE_ORDER),
     _claim(baselines.robust_ucb_tem, baselines_bounds.ROBUST_UCB_ORDER),
-    _claim(baselines.robust_ucb_mom, baselines_bounds.ROBUST_UCB_ORDER),
+    _claim(baselines.robust_ucb_mom, baselines_bounds.WAITING_MOM_ORDER, waits=True),
+    regret_claim(
+        "gou2023.baselines.robust-ucb-mom.printed",
+        Guarantee(baselines.robust_ucb_mom, baselines_bounds.ROBUST_UCB_ORDER),
+        UnboundedFamily(
+            name="witness",
+            about="Let T = s, v = ε = 1 and B = 21·√(log T + 1). The best arm is -B with "
+            "probability 1/B², and else 0; the other is -1. After one loss, its index stays "
+            "below -1 to the end.",
+            arms=EqualGaps({"epsilon": 1, "v": 1, "horizon": SIZE}, 2, 1 - 1 / _LOSS, -1 / _LOSS),
+            regret=(1 - 1 / _LOSS) * (SIZE - 1) / _LOSS**2,
+            member=_one_loss,
+            sizes=(10**4, 10**5, 10**6),
+        ),
+        title="Undefined: Robust UCB's median of means on its first samples",
+        statement="The order of Section 2.3, if an arm with few samples uses fewer blocks. The "
+        "repair is to wait for a sample in every block, which costs Δ·log T an arm.",
+        assumptions=ASSUMPTIONS[CENTRAL_MOMENT],
+        cannot_show="It rests on our reading of the algorithm, whose paper we could not open.",
+        expected=Status.REFUTED,
+    ),
 )

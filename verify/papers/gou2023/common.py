@@ -12,10 +12,7 @@ ASSUMPTIONS = {
     CENTRAL_MOMENT: CENTRAL,
     BOUNDED: "Independent rewards in [0, 1], and an undirected graph.",
 }
-FEW_INSTANCES = (
-    "It covers a few instances and horizons. The bound would pass a radius that is too small; "
-    "only the per-round rule catches that."
-)
+FEW_INSTANCES = "It covers the instances and horizons that its searches report, and no others."
 ORDER_ONLY = "No finite horizon settles an O(·). Growth as slow as a power of log T would pass."
 GREEDY, BLIND = "greedy play", "ignoring side observations"
 
@@ -33,7 +30,7 @@ def rule_check(
     return RuleCheck(
         name=name,
         instance=instance,
-        variant={"retruncate": True} if retruncate else {},
+        variant={"retruncate": retruncate} if "retruncate" in algorithm.parameters else {},
         controls={
             title: {key: value}
             for title, (key, value) in wrong.items()

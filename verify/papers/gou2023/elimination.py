@@ -1,4 +1,4 @@
-"""Theorems 4 and 5: as orders, with our constants, and Theorem 5 without its floor."""
+"""Theorems 4 and 5: as orders, and with our constants."""
 
 from functools import partial
 
@@ -9,12 +9,11 @@ from ....algorithms.graphical import elimination_bounds as stated
 from ....algorithms.graphical.elimination import raae_mom, raae_tem
 from ....algorithms.statements import Epochs, RegretBound
 from ....estimators import median_bounds, truncated_bounds
-from ....estimators.assumptions import CENTRAL_MOMENT
 from ....estimators.symbols import n
 from ...checks.computed.identity import Identity
-from ...checks.regret.claims import regret_claim
 from ...checks.regret.measured import Regret
 from ...checks.regret.order import Growth, HiddenConstant
+from ...checks.regret_claims import regret_claim
 from ...claim import Check, Claim
 from ...guarantee import Guarantee
 from ...verdict import Status
@@ -93,9 +92,12 @@ def _claims(
         claim(
             f"gou2023.{name}.order",
             title=f"Regret of {algorithm.title}, as an order",
-            statement="The paper's statement. Its hidden constant depends on ε, and on the unit of "
-            "the rewards, since the first epoch's accuracy is fixed.",
-            formula=stated.ORDER,
+            statement=(
+                f"The paper's statement{', with a factor α on its last term' if floor else ''}. "
+                "Its hidden constant depends on ε, and on the unit of "
+                "the rewards, since the first epoch's accuracy is fixed."
+            ),
+            formula=stated.ORDER_FOR_MEDIANS if floor else stated.ORDER,
             cannot_show=ORDER_ONLY,
             checks=(
                 Growth(
@@ -155,24 +157,6 @@ CLAIMS = (
         stated.THEOREM_5,
         stated.THEOREM_5_BY_EPOCHS,
         " Our repair gives each epoch at least as many sweeps as blocks.",
-    ),
-    regret_claim(
-        "gou2023.thm5.printed",
-        Guarantee(raae_mom, stated.ORDER, _NO_FLOOR),
-        Growth(
-            name="witness",
-            instance=instances.RARE_COLLAPSE,
-            runs=4,
-            condition_on=(0,),
-            horizons=_HORIZONS,
-            about="a best arm with a very rare loss",
-        ),
-        title="Undefined: Theorem 5 with fewer sweeps than blocks",
-        statement="The printed order, if an arm with n < k observations uses n blocks. The repair "
-        "is n_r ≥ k.",
-        assumptions=ASSUMPTIONS[CENTRAL_MOMENT],
-        cannot_show="It shows regret that outgrows log T up to T = 1e18, not in the limit.",
-        expected=Status.REFUTED,
     ),
     _accuracy(30, stated.RAAE_TEM_EPOCHS, truncated_bounds.RADIUS.expression, "Proposition 1"),
     _accuracy(34, stated.RAAE_MOM_EPOCHS, median_bounds.RADIUS.expression, "Proposition 2"),

@@ -11,10 +11,11 @@ from ....algorithms.statements import RegretBound
 from ....estimators.formula import Formula
 from ....estimators.symbols import delta, gap_min, horizon, n, neighborhood
 from ...certificates import finding
+from ...checks.adversary.check import Adversary
 from ...checks.computed.identity import Identity
 from ...checks.radius.certified import OF_MEDIAN, OF_TRUNCATED, Certified
-from ...checks.regret.claims import regret_claim
 from ...checks.regret.measured import Regret
+from ...checks.regret_claims import regret_claim
 from ...checks.rule.check import RuleCheck
 from ...claim import Check, Claim
 from ...guarantee import Guarantee
@@ -27,7 +28,9 @@ def _same_check(check: Check) -> Check:
     """The theorem's check, with the controls that the sharp bound can refute."""
     if isinstance(check, RuleCheck):
         return replace(
-            check, controls={GREEDY: {"multiplier": 0}, "the printed constant": {"sharp": 0}}
+            check,
+            variant={},
+            controls={GREEDY: {"multiplier": 0}, "the printed constant": {"sharp": 0}},
         )
     assert isinstance(check, Regret)
     return replace(check, controls={k: wrong for k, wrong in check.controls.items() if k == BLIND})
@@ -39,7 +42,11 @@ def _sharp(claim: Claim, bound: RegretBound) -> Claim:
     return regret_claim(
         f"{claim.id}.sharp",
         Guarantee(algorithm, bound, {"sharp": True}),
-        *(_same_check(check) for check in claim.checks if "retruncated" not in check.name),
+        *(
+            _same_check(check)
+            for check in claim.checks
+            if "retruncated" not in check.name and not isinstance(check, Adversary)
+        ),
         title=f"Regret of {algorithm.title}, with a certified radius",
         statement=f"With sharp=true, the expected regret of {algorithm.title} is at most this.",
         assumptions=claim.assumptions,

@@ -16,8 +16,8 @@ from ....estimators.symbols import epsilon, gap, gap_max, gap_min, n_arms
 from ...checks.computed.cases import Inequality, Pair
 from ...checks.computed.graph_measures import bound_ratios
 from ...checks.computed.identity import Identity
-from ...checks.regret.claims import regret_claim
 from ...checks.regret.measured import Regret
+from ...checks.regret_claims import regret_claim
 from ...claim import Check, Claim
 from ...guarantee import Guarantee
 from ...instances.instance import Instance
@@ -25,69 +25,65 @@ from ...verdict import Status
 from . import instances
 from .common import BLIND, CENTRAL, FEW_INSTANCES, GREEDY, RAW, rule_check
 
-_ON_ARRIVAL = (
-    " Proposition 1 covers only re-truncation. With truncation on arrival, side observations may "
-    "hide the best arm until horizons far beyond any simulation; no check here can see that."
-)
+_RETRUNCATED = {"retruncate": True}
 
 
 def _truncating(algorithm: AnyAlgorithm) -> tuple[Check, ...]:
-    checks: list[Check] = []
-    for suffix, variant in (("", {}), ("-retruncated", {"retruncate": True})):
-        checks += [
-            Regret(
-                name=f"clique{suffix}",
-                instance=instances.CLIQUE,
-                variant=variant,
-                about="a clique of 24 beside the best arm",
-                controls={BLIND: {"side_observations": False}},
-            ),
-            Regret(
-                name=f"constants{suffix}",
-                instance=instances.ZERO_AND_ONE,
-                variant=variant,
-                about="constant arms 0 and 1",
-                controls={
-                    GREEDY: {"multiplier": 0.0},
-                    "the radius tripled": {"multiplier": 3.0},
-                },
-            ),
-            Regret(
-                name=f"pareto{suffix}",
-                instance=instances.PARETO_TRIANGLES,
-                runs=6,
-                variant=variant,
-                about="Pareto arms on two triangles",
-            ),
-            Regret(
-                name=f"lock-out{suffix}",
-                instance=instances.LOCK_OUT,
-                runs=1,
-                condition_on=(0,),
-                variant=variant,
-                about="a best arm with a rare loss",
-                controls={} if variant else {"keeping round 1": {"keep_first_round": True}},
-            ),
-            rule_check(algorithm, instances.UNEVEN, f"rule{suffix}", bool(variant)),
-        ]
-    return tuple(checks)
+    return (
+        Regret(
+            name="clique",
+            instance=instances.CLIQUE,
+            about="a clique of 24 beside the best arm",
+            controls={BLIND: {"side_observations": False}},
+        ),
+        Regret(
+            name="constants",
+            instance=instances.ZERO_AND_ONE,
+            about="constant arms 0 and 1",
+            controls={GREEDY: {"multiplier": 0.0}, "the radius tripled": {"multiplier": 3.0}},
+        ),
+        Regret(
+            name="pareto",
+            instance=instances.PARETO_TRIANGLES,
+            runs=6,
+            about="Pareto arms on two triangles",
+        ),
+        Regret(
+            name="lock-out",
+            instance=instances.LOCK_OUT,
+            runs=1,
+            condition_on=(0,),
+            about="a best arm with a rare loss",
+            controls={
+                "keeping round 1, on arrival": {"keep_first_round": True, "retruncate": False}
+            },
+        ),
+        rule_check(algorithm, instances.UNEVEN, "rule"),
+        rule_check(algorithm, instances.UNEVEN, "rule-retruncated", retruncate=True),
+    )
 
 
 THEOREM_1 = regret_claim(
     "gou2023.thm1",
-    Guarantee(run_tem, stated.THEOREM_1),
+    Guarantee(run_tem, stated.THEOREM_1, _RETRUNCATED),
     *_truncating(run_tem),
-    statement="With δ = max(t, 2)^-4, the expected regret of RUN-TEM is at most this.",
+    statement=(
+        "With δ = max(t, 2)^-4, and every sample truncated anew at it, the expected regret of "
+        "RUN-TEM is at most this."
+    ),
     assumptions=RAW,
-    cannot_show=FEW_INSTANCES + _ON_ARRIVAL,
+    cannot_show=FEW_INSTANCES,
 )
 THEOREM_2 = regret_claim(
     "gou2023.thm2",
-    Guarantee(rune_tem, stated.THEOREM_2),
+    Guarantee(rune_tem, stated.THEOREM_2, _RETRUNCATED),
     *_truncating(rune_tem),
-    statement="With δ = max(t, 2)^-4, the expected regret of RUNE-TEM is at most this.",
+    statement=(
+        "With δ = max(t, 2)^-4, and every sample truncated anew at it, the expected regret of "
+        "RUNE-TEM is at most this."
+    ),
     assumptions=RAW,
-    cannot_show=FEW_INSTANCES + _ON_ARRIVAL,
+    cannot_show=FEW_INSTANCES,
 )
 THEOREM_3 = regret_claim(
     "gou2023.thm3",

@@ -4,8 +4,11 @@ from typing import Any
 
 from ....algorithms.graphical import ucb_bounds as stated
 from ....algorithms.graphical.ucb import run_tem, rune_mom, rune_tem
-from ...checks.regret.claims import regret_claim
+from ....estimators.assumptions import RAW_MOMENT
+from ...checks.adversary.check import Argued
+from ...checks.adversary.past_simulation import FrozenEstimate
 from ...checks.regret.measured import Regret
+from ...checks.regret_claims import regret_claim
 from ...claim import Claim
 from ...guarantee import Guarantee
 from ...instances.instance import Instance
@@ -52,6 +55,33 @@ CLAIMS = (
             runs=1,
             condition_on=(0,),
             about="a best arm with a rare loss",
+        )
+        for number, algorithm, bound in (
+            (1, run_tem, stated.THEOREM_1),
+            (2, rune_tem, stated.THEOREM_2),
+        )
+    ),
+    *(
+        regret_claim(
+            f"gou2023.thm{number}.on-arrival.printed",
+            Guarantee(algorithm, bound),
+            Argued(
+                name="witness",
+                argument=FrozenEstimate(
+                    epsilon=0.25, loss=32, losses=6000, rounds=66_000, log_horizon=62_551
+                ),
+            ),
+            title=f"Needs a repair: Theorem {number} with truncation on arrival",
+            statement=(
+                "The bound for Algorithm 1 as printed, which judges each sample once. The repair "
+                "is to truncate every sample anew at the current δ."
+            ),
+            assumptions=ASSUMPTIONS[RAW_MOMENT],
+            cannot_show=(
+                "The horizon is astronomical. It shows that no constant rescues the theorem, and "
+                "not that the algorithm fails in practice."
+            ),
+            expected=Status.REFUTED,
         )
         for number, algorithm, bound in (
             (1, run_tem, stated.THEOREM_1),

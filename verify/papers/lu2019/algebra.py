@@ -14,7 +14,7 @@ from .instances import RAW
 
 _constant, _best = static_bounds.covering_constant, static_bounds.RESOLUTION.expression
 _approximation = 2 * resolution * horizon
-_learning = (static_bounds.THEOREM_1.expression - _approximation).subs(
+_learning = (static_bounds.THEOREM_1_AS_PRINTED.expression - _approximation).subs(
     covering, _constant * resolution**-dim
 )
 _fall = -diff(_learning, resolution)
@@ -66,7 +66,7 @@ CLAIMS = (
     _proved(
         "eq9",
         "The best resolution",
-        "This resolution minimises Theorem 1's bound with N_c(r) = C·r^-d.",
+        "This resolution minimises Theorem 1's printed bound with N_c(r) = C·r^-d.",
         static_bounds.RESOLUTION,
         _same(
             "stationary",

@@ -1,5 +1,6 @@
 """Theorems 1-3, and the algorithms that go with them."""
 
+import math
 from typing import Any
 
 from ....algorithms.algorithm import AnyAlgorithm
@@ -8,19 +9,19 @@ from ....algorithms.lipschitz.adaptive import admm, admm_streaming, adtm, zoomin
 from ....algorithms.lipschitz.static import sdtm
 from ....algorithms.statements import RegretBound
 from ....estimators.assumptions import RAW_MOMENT
-from ...checks.regret.claims import regret_claim
+from ...checks.adversary.check import Argued
+from ...checks.adversary.past_simulation import DroppedLosses
 from ...checks.regret.measured import Regret
+from ...checks.regret_claims import regret_claim
 from ...checks.rule.check import RuleCheck
 from ...claim import Check, Claim, Effort
 from ...guarantee import Guarantee
 from ...instances.lipschitz import LipschitzInstance
+from ...verdict import Status
 from . import instances
 
 GREEDY, STUCK, EAGER = "greedy play", "never activating", "activating covered points"
-_FEW_INSTANCES = (
-    "It covers a few instances. The bound would pass a radius that is too small; only the "
-    "per-round rule catches that."
-)
+_FEW_INSTANCES = "It covers the instances and horizons that its searches report, and no others."
 
 
 def _wrong_ways(algorithm: AnyAlgorithm) -> dict[str, dict[str, Any]]:
@@ -81,6 +82,27 @@ _LIKELY = "With probability at least 1 - 2δ, the regret of {} is at most this."
 
 CLAIMS = (
     _theorem("thm1", sdtm, static_bounds.THEOREM_1, "The expected regret of SDTM is at most this."),
+    regret_claim(
+        "lu2019.thm1.printed",
+        Guarantee(sdtm, static_bounds.THEOREM_1_AS_PRINTED),
+        Argued(
+            name="witness",
+            argument=DroppedLosses(
+                epsilon=0.25, n_arms=10**8, log_horizon=math.log(1e15), shortfall=0.06
+            ),
+            repair=static_bounds.THEOREM_1,
+        ),
+        title="Needs a repair: the constant of Theorem 1",
+        statement=(
+            "The printed bound. Its constant is too small for ε below 0.47 and very many points; "
+            "the order is untouched."
+        ),
+        assumptions=instances.RAW,
+        cannot_show=(
+            "The space has 1e8 points, so the regret is derived from the index, and not simulated."
+        ),
+        expected=Status.REFUTED,
+    ),
     _theorem("thm2", adtm, adaptive_bounds.THEOREM_2, _LIKELY.format("ADTM")),
     _theorem("thm3", admm, adaptive_bounds.THEOREM_3, _LIKELY.format("ADMM")),
     _theorem(

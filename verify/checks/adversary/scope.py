@@ -1,0 +1,76 @@
+"""The values that the search starts from: the usual ones, moved into what the claim requires."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+
+from ....estimators.formula import evaluate
+from ....estimators.symbols import delta, epsilon
+from ...guarantee import Guarantee
+
+_HORIZONS = 10.0 ** np.arange(0, 18.5, 0.5)
+
+
+@dataclass(frozen=True)
+class Scope:
+    epsilons: tuple[float, ...] = (1.0,)
+    deltas: tuple[float, ...] = (0.05,)
+    v: float = 1.0
+    n_arms: int = 2  # The fewest.
+    dims: tuple[int, ...] = (1, 2)
+    shortest: int = 1
+    longest: int = 10**18
+
+
+def scope_of(guarantee: Guarantee) -> Scope:
+    bound, assumption = guarantee.bound, guarantee.assumption
+    numbers = {
+        float(x)
+        for rule in bound.preconditions
+        for x in rule.atoms(sympy.Number)
+        if x > 0 and x.is_finite
+    }
+    named = sorted(
+        {y for x in numbers for y in (x, 1.01 * x, 0.99 * x)}, key=lambda x: x not in numbers
+    )
+    whole = sorted({math.floor(x) + step for x in numbers for step in (0, 1)})
+    uses_epsilon = assumption.uses_epsilon or bound.uses(epsilon)
+    axes: dict[str, Sequence[float]] = {
+        "epsilon": [1.0, 0.5, 0.25, *(x for x in named if x < 1), 0.9, 0.1],
+        "delta": [0.05, 1e-4, *(x for x in named if x < 1), 0.4],
+        "v": [1.0, *named, 100.0, 0.01],
+        "n_arms": sorted({2, 3, 5, 8, 32, 100, *(k for k in whole if 2 <= k <= 200)}),
+        "dim": [1, 2, 3, 4],
+        "horizon": sorted({*np.round(_HORIZONS), *(k for k in whole if 1 <= k <= 10**18)}),
+    }
+    # Conditions on the gaps are left to each instance.
+    rules = [
+        rule for rule in bound.preconditions if {s.name for s in rule.free_symbols} <= axes.keys()
+    ]
+    grid = dict(zip(axes, np.ix_(*axes.values()), strict=True))
+    holds = np.ones([1] * len(axes), np.bool_)
+    for rule in rules:
+        holds = holds & evaluate(rule, grid)
+
+    def allowed(name: str) -> list[Any]:
+        """Those values of one axis that fit some values of the others."""
+        others = tuple(place for place, key in enumerate(axes) if key != name)
+        fits = np.broadcast_to(holds.any(axis=others), len(axes[name]))
+        return list(dict.fromkeys(x for x, ok in zip(axes[name], fits, strict=True) if ok)) or [
+            axes[name][0]
+        ]
+
+    uses_delta = bound.uses(delta) or bound.failure is not None
+    return Scope(
+        epsilons=tuple(allowed("epsilon")[: 3 if uses_epsilon else 1]),
+        deltas=tuple(allowed("delta")[: 2 if uses_delta else 1]),
+        v=allowed("v")[0],
+        n_arms=allowed("n_arms")[0],
+        dims=tuple(allowed("dim")[:2]),
+        shortest=int(allowed("horizon")[0]),
+        longest=int(allowed("horizon")[-1]),
+    )

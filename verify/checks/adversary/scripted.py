@@ -1,0 +1,331 @@
+"""A run on scripted rewards, weighted by the exact probability of its script.
+
+E R ≥ P(the script) × (the run's regret), on any instance that can show that script. If the policy
+draws lots, that product is averaged over fresh seeds, and gets a confidence limit.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from ....algorithms.problem import SettingName
+from ....estimators.arrays import Ints
+from ....estimators.symbols import delta
+from ...claim import Context
+from ...guarantee import ATTAINED, Guarantee, exceeds
+from ...instances.instance import Instance
+from ...instances.kinds import AnyInstance
+from ...instances.landscapes import Peak
+from ...instances.laws import Constant, Discrete, Law
+from ...instances.lipschitz import LipschitzInstance
+from ...instances.model import Model
+from ...instances.tapes import is_constant
+from ...simulation.run import Run
+from ...stats import derive_seed, mean_lower_limit
+from ...trace import Trace
+from .argument import Against, Argument, Shown
+from .precise import as_ratio
+from .stated import StatedBound
+
+_FIRST_RUNS = 8
+_ROUNDS_TO_REPEAT = 50_000
+
+
+class ArmScript(Model):
+    """An arm's first rewards, and then one value for ever."""
+
+    first: tuple[float, ...] = ()
+    then: float
+
+    def words(self, count: int) -> str:
+        """For its first `count` values."""
+        first, rest = ", ".join(f"{x:g}" for x in self.first[:count]), count - len(self.first)
+        later = f"{self.then:g} {'once' if rest == 1 else f'{rest:,} times'}" if rest > 0 else ""
+        return ", and then ".join(filter(None, (first, later))) or "nothing"
+
+    def log_chance(self, law: Law, count: int) -> float:
+        """That the law shows its first `count` values."""
+        if not isinstance(law, Discrete):
+            return -math.inf
+        values, chances = law.atoms
+        shown = [(x, 1) for x in self.first[:count]] + [
+            (self.then, max(count - len(self.first), 0))
+        ]
+        # One less the other values' chances, since a chance near 1 has lost its digits.
+        return sum(
+            times * _log_rest(float(chances[values != x].sum()), chances[values == x].sum())
+            for x, times in shown
+            if times
+        )
+
+
+def _log_rest(others: float, own: float) -> float:
+    return math.log1p(-others) if others < 0.5 else math.log(own) if own else -math.inf
+
+
+class Weighed(NamedTuple):
+    """One run, seen on the instance that was chosen for it."""
+
+    chance: float
+    regret: float
+    is_certain: bool
+    counts: Ints | None = None  # The observations of each arm.
+
+
+class ScriptedRun(Argument):
+    kind: Literal["script"] = "script"
+    instance: AnyInstance
+    # For each arm. In a cube, one script means that every reward is 0. With none, all are drawn.
+    scripts: tuple[ArmScript, ...] = ()
+    runs: int = Field(default=1, ge=1, le=10_000)  # The most to play, if the policy draws lots.
+    shares: int = Field(default=1, ge=1)  # Into how many the check's false-alarm chance was cut.
+
+    def run(self, guarantee: Guarantee, seed: int, horizon: int | None = None) -> Trace:
+        instance = self.instance if horizon is None else self.instance.changed(horizon=horizon)
+        return SCRIPTING[instance.setting].play(guarantee, instance, self.scripts, seed)
+
+    def weighed(self, trace: Trace) -> Weighed:
+        return SCRIPTING[self.instance.setting].weigh(self.instance, self.scripts, trace)
+
+    def prepared(
+        self,
+        guarantee: Guarantee,
+        context: Context,
+        *,
+        first: Trace | None = None,
+        must_repeat: bool = True,
+        runs: list[Weighed] | None = None,
+    ) -> Against:
+        """`first` is a run that the search has played, and counts only if it drew nothing.
+
+        Any runs on fresh seeds are added to `runs`.
+        """
+        bound, failure = StatedBound(guarantee).on(self.instance), guarantee.failure(self.instance)
+        if math.isnan(bound):
+            return lambda stated: None
+        seed = context.seed_for("fresh", self.instance.horizon, *map(str, self.instance.laws))
+        seen = [self.weighed(first or self.run(guarantee, seed))]
+        if not (seen[0].is_certain and (not must_repeat or self._repeats(guarantee, seed))):
+            seen, alpha = [] if runs is None else runs, context.alpha / self.shares
+            while len(seen) < self.runs and not _is_settled(seen, bound, failure, alpha):
+                seen.append(
+                    self.weighed(self.run(guarantee, derive_seed(seed, len(seen))))._replace(
+                        is_certain=False
+                    )
+                )
+
+        def against(stated: StatedBound) -> Shown | None:
+            if math.isnan(limit := stated.on(self.instance)):
+                return None
+            forced = _forced(seen, failure, context.alpha / self.shares)
+            return Shown(
+                as_ratio(forced, limit), lambda: self._story(guarantee, seen, forced, limit)
+            )
+
+        return against
+
+    def _repeats(self, guarantee: Guarantee, seed: int) -> bool:
+        if not guarantee.algorithm.draws_lots:
+            return True
+        horizon = min(self.instance.horizon, _ROUNDS_TO_REPEAT)
+        one, other = (self.run(guarantee, seed + step, horizon) for step in (1, 2))
+        return np.array_equal(one.curve, other.curve) and np.array_equal(one.pulls, other.pulls)
+
+    def _story(
+        self, guarantee: Guarantee, seen: Sequence[Weighed], forced: float, bound: float
+    ) -> str:
+        instance, assumption, run = (
+            self.instance,
+            guarantee.assumption,
+            max(seen, key=lambda x: x.chance * x.regret),
+        )
+        told = {"T": f"{instance.horizon:,}"}
+        told |= {"ε": f"{instance.epsilon:g}"} if assumption.uses_epsilon else {}
+        told |= {"v": f"{instance.told(assumption).v:g}"} if assumption.uses_v else {}
+        failure = guarantee.failure(instance)
+        told |= (
+            {}
+            if failure is None and not guarantee.bound.uses(delta)
+            else {"δ": f"{instance.delta:g}"}
+        )
+        scripting = SCRIPTING[instance.setting]
+        settings = ", ".join(f"{name} = {value}" for name, value in told.items())
+        story = f"Take {scripting.describe(instance)}, with {settings}. "
+        if run.chance < 1:
+            story += (
+                f"{scripting.describe_script(instance, self.scripts, run)} That has probability "
+                f"{run.chance:.4g}, and the run then loses {run.regret:,.6g}. "
+            )
+        if not run.is_certain:
+            story += f"Over {len(seen)} runs on fresh seeds, within the false-alarm budget, "
+        what = (
+            "the regret"
+            if failure is None
+            else f"with a probability above {failure:.3g}, the regret"
+        )
+        what = what if not run.is_certain else what[0].upper() + what[1:]
+        return f"{story}{what} is at least {forced:,.6g}, and the bound is {bound:,.6g}."
+
+
+def _forced(seen: Sequence[Weighed], failure: float | None, alpha: float) -> float:
+    """A lower limit on the mean regret, or on a regret that is likelier than `failure`."""
+    chances, regrets = np.array([(run.chance, run.regret) for run in seen]).T
+    if seen[0].is_certain:
+        return float(
+            regrets[0] * (chances[0] if failure is None else chances[0] > failure * (1 + ATTAINED))
+        )
+    if failure is None:
+        return mean_lower_limit(chances * regrets, alpha)
+    # The evidence only grows as the level falls, so these tests cost one false alarm in all.
+    levels = (
+        x
+        for x in np.unique(regrets)[::-1]
+        if mean_lower_limit(chances * (regrets >= x), alpha) > failure
+    )
+    return float(next(levels, 0.0))
+
+
+def _is_settled(seen: Sequence[Weighed], bound: float, failure: float | None, alpha: float) -> bool:
+    """The limit is a martingale's, so it may be looked at as often as we like."""
+    if len(seen) < _FIRST_RUNS or len(seen) % max(len(seen) // 8, 2):
+        return False
+    if exceeds(_forced(seen, failure, alpha), bound):
+        return True
+    return len(seen) >= 3 * _FIRST_RUNS and estimated_ratio(seen, bound, failure) < 1
+
+
+def estimated_ratio(seen: Sequence[Weighed], bound: float, failure: float | None) -> float:
+    """Above 1 if these runs, taken at face value, break the claim."""
+    if failure is None:
+        return as_ratio(np.mean([run.chance * run.regret for run in seen] or [0]), bound)
+    return as_ratio(
+        np.mean([run.chance * exceeds(run.regret, bound) for run in seen] or [0]), failure
+    )
+
+
+class Scripting(ABC):
+    """How scripts are played, weighted and described in one setting."""
+
+    @abstractmethod
+    def play(
+        self, guarantee: Guarantee, instance: Any, scripts: Sequence[ArmScript], seed: int
+    ) -> Trace: ...
+
+    @abstractmethod
+    def weigh(self, instance: Any, scripts: Sequence[ArmScript], trace: Trace) -> Weighed: ...
+
+    @abstractmethod
+    def describe(self, instance: Any) -> str: ...
+
+    @abstractmethod
+    def describe_script(self, instance: Any, scripts: Sequence[ArmScript], run: Weighed) -> str: ...
+
+
+class _OnArms(Scripting):
+    def play(
+        self, guarantee: Guarantee, instance: Instance, scripts: Sequence[ArmScript], seed: int
+    ) -> Trace:
+        if scripts:  # The policy is told the same v.
+            v = instance.told(guarantee.assumption).v
+            instance = instance.changed(arms=[Constant(value=each.then) for each in scripts], v=v)
+        openings = {arm: each.first for arm, each in enumerate(scripts) if each.first}
+        return Run(guarantee.algorithm, instance, seed, guarantee.variant, openings)()
+
+    def weigh(self, instance: Instance, scripts: Sequence[ArmScript], trace: Trace) -> Weighed:
+        counts = observations(instance, trace)
+        logs = (
+            each.log_chance(law, int(n))
+            for each, law, n in zip(scripts, instance.arms, counts, strict=False)
+        )
+        return Weighed(
+            math.exp(sum(logs)), float(trace.pulls @ instance.gaps), trace.deterministic, counts
+        )
+
+    def describe(self, instance: Instance) -> str:
+        texts = (
+            f"the constant {law}" if is_constant(law) else f"the law {law}" for law in instance.arms
+        )
+        runs = [(text, len(list(same))) for text, same in groupby(texts)]
+        listed = [text if count == 1 else f"{count} of {text}" for text, count in runs]
+        last = f"{len(runs) - 5} more" if runs[6:] else listed.pop()
+        arms = f"{', '.join(listed[:5])} and {last}" if listed else last
+        return arms + (f", on {len(instance.edges):,} edges" if instance.edges else "")
+
+    def describe_script(
+        self, instance: Instance, scripts: Sequence[ArmScript], run: Weighed
+    ) -> str:
+        assert run.counts is not None
+        lucky = (
+            f"arm {arm} shows {script.words(int(count))}"
+            for arm, (script, law, count) in enumerate(
+                zip(scripts, instance.arms, run.counts, strict=True)
+            )
+            if not is_constant(law)
+        )
+        return f"Suppose that {', and '.join(lucky)}."
+
+
+def observations(instance: Instance, trace: Trace) -> Ints:
+    return np.array([trace.pulls[near].sum() for near in instance.neighbors])
+
+
+class _InCube(Scripting):
+    def play(
+        self,
+        guarantee: Guarantee,
+        instance: LipschitzInstance,
+        scripts: Sequence[ArmScript],
+        seed: int,
+    ) -> Trace:
+        if scripts:
+            flat = Peak(at=instance.peaks[0].at, height=0)
+            instance = instance.changed(
+                peaks=[flat],
+                floor=0,
+                noise=Constant(value=0),
+                v=instance.told(guarantee.assumption).v,
+            )
+        return Run(guarantee.algorithm, instance, seed, guarantee.variant, record=bool(scripts))()
+
+    def weigh(
+        self, instance: LipschitzInstance, scripts: Sequence[ArmScript], trace: Trace
+    ) -> Weighed:
+        if not scripts:
+            return Weighed(1.0, trace.regret, trace.deterministic)
+        assert trace.history is not None
+        assert trace.history.points is not None
+        points, pulls = trace.history.points, np.bincount(trace.history.choices)
+        means = instance.landscape.at(points)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            logs = np.where(
+                means == 0, 0.0, np.log1p(-np.minimum(means / instance.spike_height, 1))
+            )
+        return Weighed(
+            math.exp(pulls @ logs),
+            float(pulls @ instance.landscape.gaps(points)),
+            trace.deterministic,
+        )
+
+    def describe(self, instance: LipschitzInstance) -> str:
+        peaks = " and ".join(
+            f"a peak of {peak.height:g} at {list(peak.at)}, of slope {peak.slope:g}"
+            for peak in instance.peaks
+        )
+        floor = "" if instance.floor is None else f", above a plateau of {instance.floor:g}"
+        noise = (
+            f", under rewards of 0 or {instance.spike_height:g}" if instance.spike_height else ""
+        )
+        return f"{peaks}{floor}{noise}"
+
+    def describe_script(
+        self, instance: LipschitzInstance, scripts: Sequence[ArmScript], run: Weighed
+    ) -> str:
+        return "Suppose that every reward is 0."
+
+
+SCRIPTING: dict[SettingName, Scripting] = {"arms": _OnArms(), "lipschitz": _InCube()}

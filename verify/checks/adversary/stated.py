@@ -1,0 +1,152 @@
+"""A guarantee's bound as the search evaluates it, and the alterations that it is compared with."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import mpmath
+import numpy as np
+import sympy
+from sympy import Expr
+
+from ....estimators.arrays import Floats
+from ....estimators.formula import evaluate
+from ....estimators.symbols import gap, gap_max, gap_min, horizon
+from ...guarantee import ATTAINED, Guarantee
+from ...instances.bandit import AssumptionError
+from ...instances.instance import Instance
+from ...instances.kinds import AnyInstance
+from .precise import Number, as_ratio, precisely
+
+_GAPS = (gap, gap_min, gap_max)
+
+
+class EqualGaps(NamedTuple):
+    """K arms without edges, of which all but the best are alike."""
+
+    told: Mapping[str, Number]  # epsilon, v, delta and horizon.
+    n_arms: Number
+    gap: Number
+    best_mean: Number
+    arm_variance: Number = 0
+    dim: int = 0  # For a cube, where only the told values matter.
+
+    @property
+    def values(self) -> dict[str, Number]:
+        counts = dict.fromkeys(("n_arms", "independence", "covering"), self.n_arms)
+        means = {"best_mean": self.best_mean, "arm_mean": self.best_mean - self.gap}
+        fixed = {
+            "neighborhood": 1,
+            "resolution": 0,
+            "arm_variance": self.arm_variance,
+            "dim": self.dim,
+        }
+        return {**self.told, **counts, **means, **fixed, **{s.name: self.gap for s in _GAPS}}
+
+
+@dataclass(frozen=True)
+class StatedBound:
+    """With `two_arms`, it is the bound of the two best arms alone, whatever K and the graph."""
+
+    guarantee: Guarantee
+    two_arms: bool = False
+
+    @cached_property
+    def parts(self) -> tuple[Expr, Expr] | None:
+        """Without edges: what each suboptimal arm adds, and the rest."""
+        return self.guarantee.bound.without_edges()
+
+    def on(self, instance: AnyInstance) -> float:
+        """NaN if the claim does not cover the instance."""
+        try:
+            if self.two_arms and isinstance(instance, Instance):
+                best = np.argsort(instance.gaps, kind="stable")[:2].tolist()
+                instance = instance.changed(arms=[instance.arms[arm] for arm in best], edges=())
+            return self.guarantee.value(instance).value
+        except AssumptionError:
+            return math.nan
+
+    def on_rows(self, told: Mapping[str, float], means: Floats, variances: Floats) -> Floats:
+        """For each row of arms without edges. It needs `parts`."""
+        assert self.parts is not None
+        if self.two_arms:
+            best = np.argsort(-means, axis=1, kind="stable")[:, :2]
+            means, variances = (np.take_along_axis(x, best, axis=1) for x in (means, variances))
+        top = means.max(axis=1, keepdims=True)
+        gaps, arms = top - means, means.shape[1]
+        whole = {"n_arms": arms, "independence": arms, "neighborhood": 1, "best_mean": top}
+        whole |= {"gap_max": gaps.max(axis=1, keepdims=True)}
+        whole |= {"gap_min": np.where(gaps > 0, gaps, np.inf).min(axis=1, keepdims=True)}
+        values: dict[str, Any] = {
+            **told,
+            **whole,
+            "gap": gaps,
+            "arm_mean": means,
+            "arm_variance": variances,
+        }
+        with np.errstate(invalid="ignore", over="ignore"):
+            per_arm, once = (evaluate(part, values) for part in self.parts)
+            total = np.where(gaps > 0, per_arm, 0.0).sum(axis=1, keepdims=True) + once
+        for rule in self.guarantee.bound.preconditions:
+            total = np.where(evaluate(rule, values), total, np.nan)
+        return np.asarray(total[:, 0])
+
+    def on_equal_gaps(self, arms: EqualGaps) -> Number:
+        """In mpmath. NaN if the claim does not cover them."""
+        arms = arms._replace(n_arms=2) if self.two_arms else arms
+        values, rules = arms.values, self.guarantee.bound.preconditions
+        if self.parts is None or not all(precisely(rule, values) is True for rule in rules):
+            return mpmath.nan
+        return (arms.n_arms - 1) * precisely(self.parts[0], values) + precisely(
+            self.parts[1], values
+        )
+
+    def on_the_mean(self, arms: EqualGaps) -> Number:
+        """What it implies of expected regret: a run that fails it loses at most TΔ."""
+        failure = self.failure(arms.values)
+        return self.on_equal_gaps(arms) + (failure or 0) * arms.told["horizon"] * arms.gap
+
+    def failure(self, told: Mapping[str, Number]) -> Number | None:
+        stated = self.guarantee.bound.failure
+        return None if stated is None else precisely(stated, told)
+
+    def ratio(self, chance: Number, regret: Number, arms: EqualGaps) -> float | None:
+        """How far an event of this chance, on which regret is at least this, passes the bound."""
+        bound, failure = self.on_equal_gaps(arms), self.failure(arms.values)
+        if mpmath.isnan(bound):
+            return None
+        if failure is None:
+            return as_ratio(chance * regret, bound)
+        return as_ratio(regret, bound) if chance > failure * (1 + ATTAINED) else 0.0
+
+    def alterations(self) -> dict[str, "StatedBound"]:
+        """Smaller bounds, each without one feature of this one. Any of them may still be true."""
+        bound, found = self.guarantee.bound, {}
+        for words, change in (
+            ("without its logarithm", _without_logarithm),
+            ("with the gap's power raised by 1/2", _milder_in_the_gap),
+        ):
+            if (altered := bound.mapped(change)) != bound.mapped(lambda part: part):
+                found[words] = StatedBound(replace(self.guarantee, bound=altered))
+        if bound.setting == "arms":
+            found["without its dependence on K and the graph"] = replace(self, two_arms=True)
+        return found
+
+
+def _without_logarithm(part: Expr) -> Expr:
+    return part.replace(
+        lambda x: isinstance(x, sympy.log) and x.has(horizon), lambda _: sympy.S.One
+    )
+
+
+def _milder_in_the_gap(part: Expr) -> Expr:
+    def is_inverse(x: Expr) -> bool:
+        return bool(x.is_Pow and x.base in _GAPS and x.exp.is_negative)
+
+    split = sympy.expand_power_base(part).replace(
+        lambda x: x.is_Pow and x.base.is_Pow and x.base.base in _GAPS, sympy.powdenest
+    )
+    altered = split.replace(is_inverse, lambda x: x * sympy.sqrt(x.base))
+    return part if altered == split else altered
