@@ -201,7 +201,9 @@ def trends(ladders: Sequence[Ladder], epsilon: float) -> list[Trend]:
             (
                 (1 / rung.reading.least_gap, rung.reading.ratio)
                 for _, rung in steady
-                if not rung.reading.case().scripts and rung.reading.regret < 0.9 * rung.uniform
+                if not rung.reading.case().scripts
+                and rung.reading.regret < 0.9 * rung.uniform
+                and rung.reading.least_gap < 0.5
             ),
             4,
             is_uneven=True,
