@@ -17,7 +17,7 @@ from ...guarantee import Guarantee
 from ...instances.instance import Instance
 from ...instances.laws import Constant, Law, two_point
 from ...trace import Trace
-from .plans import OUTLIERS, STARVED, Closest, ScriptPlan, rounded, score
+from .plans import NARROWING, OUTLIERS, STARVED, Closest, ScriptPlan, rounded, score
 from .scope import Scope
 from .scripted import ArmScript, ScriptedRun, observations
 from .stated import StatedBound
@@ -25,7 +25,7 @@ from .stated import StatedBound
 # The chance of the value that a run never saw.
 _UNSEEN = np.unique(
     [rounded(x) for x in (*np.geomspace(1e-18, 0.01, 65), *np.geomspace(0.01, 0.5, 40))]
-    + [1 - rounded(x) for x in np.geomspace(1e-5, 0.5, 50)]
+    + [1 - rounded(x) for x in np.geomspace(1e-3, 0.5, 40)]
 )
 Laws = Callable[[int], Sequence[Law] | None]  # From the horizon.
 Scripts = Callable[[int], Sequence[ArmScript]]
@@ -75,8 +75,8 @@ class ArmPlan(ScriptPlan):
                 spreads, cases = np.r_[spreads, more[2]], cases + more[3]
         gaps = means.max(axis=1, keepdims=True) - means
         regrets, least = gaps @ trace.pulls, np.where(gaps > 0, gaps, np.inf).min(axis=1)
-        if self.family == STARVED and (is_misled := gaps[:, trace.pulls.argmax()] > 0).any():
-            regrets = regrets * is_misled  # Or its cost of exploring would mask a rising ratio.
+        if self.family == STARVED:  # Its cost of exploring would mask a small but rising ratio.
+            regrets = regrets * (gaps[:, trace.pulls.argmax()] > 0)
         found: list[Closest | None] = []
         for stated in bounds:
             failure = stated.guarantee.failure(instance)
@@ -297,6 +297,9 @@ def arm_plans(guarantee: Guarantee, scope: Scope, is_odd: bool) -> Iterator[Scri
         algorithm.is_compiled or hasattr(getattr(algorithm, "factory", None), "observe_neighbor")
     )
     yield from main.all(True, speaks_of_graphs or listens)
+    if bound.order_only:
+        for step in range(8 if algorithm.leaps else 4):
+            yield replace(main.constant(NARROWING, [0.4 / 4**step]), is_hidden=False)
     others = [replace(main, epsilon=x) for x in scope.epsilons[1:]] + [
         replace(main, delta=x) for x in scope.deltas[1:]
     ]

@@ -19,6 +19,8 @@ from .argument import Argument
 from .floors import GapFloor, MinimaxFloor
 from .orders import BelowFloor, order_floors, trend, trends
 from .past_simulation import DroppedLosses, FrozenEstimate, PullCounts, Starved
+from .plans import PLAIN
+from .precise import as_ratio
 from .scripted import SCRIPTING, ScriptedRun
 from .search import Ladder, Rung, Search
 from .stated import StatedBound
@@ -162,7 +164,12 @@ def _of_a_bound(search: Search, rungs: Sequence[Rung]) -> Finding:
 def _of_an_order(search: Search, rungs: Sequence[Rung]) -> Finding:
     epsilon = search.scope.epsilons[0]
     found, forced = trends(search.ladders, epsilon), search.best[0].ratio if search.best else 0.0
-    idle = trend("T", ((rung.horizon, rung.idle) for rung in rungs), 4)
+    longest = max(
+        search.ladders, key=lambda x: (bool(x.steps), x.plan.family in PLAIN, len(x.steps))
+    )
+    played = longest.steps[-1].reading.case().instance
+    later = (played.changed(horizon=max(played.horizon // k, 2)) for k in (16, 1))
+    idle = trend("T", ((x.horizon, as_ratio(x.uniform_regret, search.own.on(x))) for x in later), 4)
     growing = [each for each in found if each.is_growing]
     summary = f"The hidden constant is at least {forced:.3g}."
     if growing:

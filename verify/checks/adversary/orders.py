@@ -15,6 +15,7 @@ from ...claim import Context
 from ...guarantee import Guarantee
 from ..regret.order import STEEPEST
 from .argument import Against, Argument, Shown
+from .plans import NARROWING
 from .scope import Scope
 from .search import Ladder
 from .stated import EqualGaps
@@ -193,20 +194,13 @@ def trends(ladders: Sequence[Ladder], epsilon: float) -> list[Trend]:
     steady = [
         (plan, rung) for plan, rung in rungs if rung.is_certain or not rung.reading.case().scripts
     ]
+    narrowing = (x.steps[-1] for x in ladders if x.plan.family == NARROWING and x.steps)
+    learnt = [rung for rung in narrowing if rung.reading.regret < 0.5 * rung.uniform]
     found = (
         trend("T", ((rung.horizon, rung.reading.ratio) for _, rung in steady), 4),
         trend("K", ((plan.n_arms, rung.reading.ratio) for plan, rung in steady), 3),
         trend(
-            "1/Δ",
-            (
-                (1 / rung.reading.least_gap, rung.reading.ratio)
-                for _, rung in steady
-                if not rung.reading.case().scripts
-                and rung.reading.regret < 0.9 * rung.uniform
-                and rung.reading.least_gap < 0.5
-            ),
-            4,
-            is_uneven=True,
+            "1/Δ", ((1 / x.reading.least_gap, x.reading.ratio) for x in learnt), 4, is_uneven=True
         ),
     )
     return list(filter(None, found))

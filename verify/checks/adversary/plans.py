@@ -17,6 +17,8 @@ from .stated import StatedBound
 
 # The families in which a policy is misled. If it stays so, the ratio rises almost as fast as T.
 STARVED, OUTLIERS, BUMP = MISLEADING = ("a starved arm", "a few outliers", "a hidden bump")
+PLAIN = ("constants", "many arms", "graphs", "a slope")  # Families without any luck.
+NARROWING = "ever smaller gaps"  # For an order: all are played at one horizon.
 
 
 class Closest(NamedTuple):

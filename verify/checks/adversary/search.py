@@ -24,7 +24,7 @@ from .arm_plans import arm_plans
 from .cube_plans import cube_plans
 from .floors import floors_for
 from .past_simulation import past_simulation
-from .plans import MISLEADING, Closest, ScriptPlan, rounded
+from .plans import MISLEADING, NARROWING, PLAIN, Closest, ScriptPlan, rounded
 from .precise import as_ratio
 from .scope import scope_of
 from .scripted import ScriptedRun, Weighed, estimated_ratio
@@ -32,7 +32,6 @@ from .stated import StatedBound
 
 _CONFIRMATIONS = 7  # Each has its share of the check's false-alarm chance.
 _SIGHT = 1e4  # How far past its last horizon a plan is extrapolated.
-_PLAIN = ("constants", "many arms", "graphs", "a slope")  # Families without any luck.
 _PLANS = {"arms": arm_plans, "lipschitz": cube_plans}
 
 
@@ -159,13 +158,15 @@ class Search:
             self._stage(
                 [x for x in self.ladders if x.steps], 8 * self.pace.stages[-1][0], self.scale / 2
             )
+        for ladder in (x for x in self.ladders if x.plan.family == NARROWING):
+            self._stage([ladder], self.pace.stages[-1][0], math.inf)
         self._reach_informative()
         self._pursue(math.inf)
         self._measure_lots()
 
     def _edges(self) -> None:
         """The shortest horizons, at which a bound may lack a constant term."""
-        plain = [x for x in self.ladders if x.plan.family in _PLAIN]
+        plain = [x for x in self.ladders if x.plan.family in PLAIN]
         if self.guarantee.bound.order_only:  # An order says nothing of them.
             return
         for ladder in plain[:2] + [x for x in plain if x.plan.n_arms == 8][:1]:
@@ -203,7 +204,7 @@ class Search:
         if self.is_refuted or any(rung.idle > 1 for x in self.ladders for rung in x.steps):
             return
         starts = []
-        for ladder in (x for x in self.ladders if x.steps and x.plan.family in _PLAIN):
+        for ladder in (x for x in self.ladders if x.steps and x.plan.family in PLAIN):
             played = ladder.plan.at(ladder.steps[-1].horizon)
             assert played is not None
             with contextlib.suppress(AssumptionError):
