@@ -12,7 +12,7 @@ import numpy as np
 from ....algorithms.statements import CoverBound
 from ....estimators.arrays import Floats
 from ....estimators.assumptions import Assumption
-from ....estimators.symbols import independence
+from ....estimators.symbols import arm_mean, best_mean, independence
 from ...guarantee import Guarantee
 from ...instances.instance import Instance
 from ...instances.laws import Constant, Law, two_point
@@ -92,6 +92,8 @@ class ArmPlan(ScriptPlan):
                     ),
                 }:
                     values[row] = stated.on(cases[row]().instance)
+            if stated.guarantee.bound.uses(arm_mean, best_mean):  # A divergence would cancel.
+                values = np.where(least < 1e-5 * np.abs(means).max(axis=1), np.nan, values)
             ratios = score(chances, regrets, values, failure)
             if np.isnan(ratios).all():
                 found.append(None)
@@ -118,7 +120,9 @@ class ArmPlan(ScriptPlan):
         for arm, side in ((int(counts.argmin()), 1), (int(counts.argmax()), -1)):
             far = self.assumption.farthest(shown[arm], _UNSEEN, self.epsilon, self.v, side)
             chances = np.exp(float(counts[arm]) * np.log1p(-_UNSEEN))
-            kept = np.flatnonzero(np.isfinite(far) & (far != shown[arm]) & (chances > 1e-18))
+            # A rarer value would change nothing but the gap, which soon drowns in rounding.
+            is_useful = (chances > 1e-18) & (_UNSEEN * instance.horizon > 0.03)
+            kept = np.flatnonzero(np.isfinite(far) & (far != shown[arm]) & is_useful)
             rare, far = _UNSEEN[kept], far[kept]
             means, spreads = np.tile(shown, (len(kept), 1)), np.zeros((len(kept), len(shown)))
             means[:, arm] += rare * (far - shown[arm])

@@ -33,6 +33,7 @@ from .precise import as_ratio
 from .stated import StatedBound
 
 _FIRST_RUNS = 8
+_SUSPICION = 0.003  # The chance that a true claim is left inconclusive by one set of runs.
 _ROUNDS_TO_REPEAT = 50_000
 
 
@@ -105,7 +106,10 @@ class ScriptedRun(Argument):
 
         Any runs on fresh seeds are added to `runs`.
         """
-        bound, failure = StatedBound(guarantee).on(self.instance), guarantee.failure(self.instance)
+        bound, failure = (
+            StatedBound(guarantee).on_precisely(self.instance),
+            guarantee.failure(self.instance),
+        )
         if math.isnan(bound):
             return lambda stated: None
         seed = context.seed_for("fresh", self.instance.horizon, *map(str, self.instance.laws))
@@ -120,7 +124,7 @@ class ScriptedRun(Argument):
                 )
 
         def against(stated: StatedBound) -> Shown | None:
-            if math.isnan(limit := stated.on(self.instance)):
+            if math.isnan(limit := stated.on_precisely(self.instance)):
                 return None
             forced = _forced(seen, failure, context.alpha / self.shares)
             return Shown(
@@ -196,10 +200,18 @@ def _is_settled(seen: Sequence[Weighed], bound: float, failure: float | None, al
         return False
     if exceeds(_forced(seen, failure, alpha), bound):
         return True
-    return len(seen) >= 3 * _FIRST_RUNS and estimated_ratio(seen, bound, failure) < 1
+    hopeless = 1 if len(seen) < 200 else 1.15  # Even ten times the runs would not confirm less.
+    return len(seen) >= 3 * _FIRST_RUNS and _estimated_ratio(seen, bound, failure) < hopeless
 
 
-def estimated_ratio(seen: Sequence[Weighed], bound: float, failure: float | None) -> float:
+def is_suspect(seen: Sequence[Weighed], bound: float, failure: float | None) -> bool:
+    """Whether runs that refute nothing still point to an excess. Mere noise above 1 does not."""
+    if len(seen) < 2 * _FIRST_RUNS:
+        return _estimated_ratio(seen, bound, failure) > 1.1
+    return exceeds(_forced(seen, failure, _SUSPICION), bound)
+
+
+def _estimated_ratio(seen: Sequence[Weighed], bound: float, failure: float | None) -> float:
     """Above 1 if these runs, taken at face value, break the claim."""
     if failure is None:
         return as_ratio(np.mean([run.chance * run.regret for run in seen] or [0]), bound)

@@ -15,7 +15,7 @@ import numpy as np
 from ....algorithms.algorithm import AnyAlgorithm
 from ....estimators.formula import evaluate
 from ...claim import Context, Effort
-from ...guarantee import ATTAINED, Guarantee, exceeds
+from ...guarantee import Guarantee, exceeds
 from ...instances.bandit import AssumptionError
 from ...instances.value import informative_from
 from ...trace import Trace
@@ -27,7 +27,7 @@ from .past_simulation import past_simulation
 from .plans import MISLEADING, NARROWING, PLAIN, Closest, ScriptPlan, rounded
 from .precise import as_ratio
 from .scope import scope_of
-from .scripted import ScriptedRun, Weighed, estimated_ratio
+from .scripted import ScriptedRun, Weighed, is_suspect
 from .stated import StatedBound
 
 _CONFIRMATIONS = 7  # Each has its share of the check's false-alarm chance.
@@ -101,7 +101,7 @@ class Ladder:
         return (
             is_starved
             or "T" in self.plan.family
-            or last.reading.regret < 0.6 * last.uniform
+            or not 0.6 < last.reading.regret / max(last.uniform, 1e-300) < 1.3
             or last.reading.ratio > 0.5
         )
 
@@ -333,10 +333,7 @@ class Search:
             runs: list[Weighed] = []
             self.consider(case, case.prepared(self.guarantee, self.context, runs=runs))
             self._pursuit -= len(runs) * step.horizon * plan.work
-            if (
-                estimated_ratio(runs, step.reading.bound, self.guarantee.failure(case.instance))
-                <= 1
-            ):
+            if not is_suspect(runs, step.reading.bound, self.guarantee.failure(case.instance)):
                 return
         if not self.is_refuted and (
             self.doubtful is None or step.reading.ratio > self.doubtful[1].reading.ratio
@@ -359,10 +356,7 @@ class Search:
             )
             runs: list[Weighed] = []
             self.consider(case, case.prepared(self.guarantee, self.context, runs=runs))
-            if (
-                estimated_ratio(runs, doubted.reading.bound, self.guarantee.failure(case.instance))
-                > 1 + ATTAINED
-            ):
+            if is_suspect(runs, doubted.reading.bound, self.guarantee.failure(case.instance)):
                 self.doubtful = plan, doubted
         elif cheap:
             _, step = max(cheap, key=lambda each: each[1].reading.ratio)

@@ -68,6 +68,29 @@ class StatedBound:
         except AssumptionError:
             return math.nan
 
+    def on_precisely(self, instance: AnyInstance) -> float:
+        """`on`, without the cancellation that a tiny gap can cause, as in a divergence."""
+        if self.two_arms or not (self.parts and isinstance(instance, Instance)) or instance.edges:
+            return self.on(instance)
+        if math.isnan(self.on(instance)):
+            return math.nan
+        told, gaps = vars(instance.told(self.guarantee.assumption)), instance.gaps
+        with mpmath.workdps(80):
+            best = mpmath.mpf(instance.arms[int(gaps.argmin())].mean)
+            extremes = {"gap_min": gaps[gaps > 0].min(initial=math.inf), "gap_max": gaps.max()}
+            arms = (
+                EqualGaps(
+                    told, instance.n_arms, mpmath.mpf(gap), best, law.moment("central", 2)
+                ).values
+                | extremes
+                for law, gap in zip(instance.arms, gaps, strict=True)
+                if gap > 0
+            )
+            once = precisely(
+                self.parts[1], EqualGaps(told, instance.n_arms, 0, best).values | extremes
+            )
+            return float(sum(precisely(self.parts[0], values) for values in arms) + once)
+
     def on_rows(self, told: Mapping[str, float], means: Floats, variances: Floats) -> Floats:
         """For each row of arms without edges. It needs `parts`."""
         assert self.parts is not None
