@@ -28,6 +28,7 @@ class Trial(NamedTuple):
     told: Mapping[str, Any]  # epsilon, v and delta.
     edges: Sequence[tuple[int, int]] = ()
     peaks: Sequence[Cone] = ()
+    runs: int = 1  # Several runs read on where the last stopped, round and round the tapes.
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
+from ...estimators.arrays import Floats
 from ..history import History
 from ..problem import Problem
 from .rewards import RewardRange, Trial
@@ -17,6 +18,8 @@ TOLERANCE = 1e-9
 Blocks = Literal["drop-last", "drop-first", "long-first", "long-last", "spread", "lump"]
 # The remainder is dropped or shared out. A "lump" of it in the last block is neither.
 FAIR_BLOCKS: tuple[Blocks, ...] = ("drop-last", "long-first", "long-last", "spread", "drop-first")
+# An unpulled arm comes first always, or only when exploiting; or else it has the mean 0.
+Unpulled = Literal["first", "exploiting", "zero"]
 
 
 class Reading(NamedTuple):
@@ -35,6 +38,8 @@ class Reading(NamedTuple):
     )
     floorless: bool = False  # An epoch may have fewer sweeps than blocks.
     root_slack: float = 0.0  # How far an index that solves an equation may be from the root.
+    unpulled: Unpulled = "first"
+    counts_rewards: bool = False  # When rewards come late, the clock waits for them.
     # These two are faults, which an audit names.
     forced_start: bool = False  # The first K choices are free.
     stale_indices: bool = False  # The radius keeps the δ of the arm's last observation.
@@ -56,6 +61,7 @@ class Ruling(NamedTuple):
     breach: Breach | None  # The first.
     closest: float = 0.0  # The worst choice's shortfall, where 1 is the tolerance.
     undecided: str | None = None  # Why the rule cannot judge this run, if it cannot.
+    refused_nudges: tuple[float, ...] = ()  # A statistical rule, so nudged, would refuse the run.
 
 
 class Slip(NamedTuple):
@@ -82,6 +88,7 @@ class Rule(ABC):
     nudged_constant: ClassVar[str] = "multiplier"
     is_statistical: ClassVar[bool] = False  # It judges frequencies, and not single choices.
     learns: ClassVar[bool] = True
+    needs_coins: ClassVar[bool] = False  # It is stated only for rewards of 0 and 1.
     multiplier: float = 1.0
     side_observations: bool = True
     false_alarms: float = 0.0  # The chance with which a statistical rule may blame a run wrongly.
@@ -93,6 +100,15 @@ class Rule(ABC):
     @abstractmethod
     def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
         """Inputs on which a departure from the rule changes a choice."""
+
+    def propensities(
+        self, history: History, problem: Problem, reading: Reading = OURS
+    ) -> tuple[Floats, Floats] | None:
+        """The least and the most chance that each round's choice had; None if it draws no lots.
+
+        The two differ only where the rule leaves the choice open, as in a tie.
+        """
+        return None
 
     @property
     def uses_horizon(self) -> bool:

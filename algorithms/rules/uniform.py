@@ -1,73 +1,71 @@
-"""The rule of uniform play. Pairs of rounds are counted too, so that a fixed schedule fails."""
+"""The rule of uniform play."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-import scipy
 
-from ...estimators.arrays import Ints
+from ...estimators.arrays import Floats
 from ..history import History
 from ..problem import Problem
+from .plays import Plays, Tallies
 from .rewards import RewardRange, Trial
-from .rule import OURS, Breach, Reading, Rule, Ruling
+from .rule import OURS, Reading, Ruling, Slip
+from .sampling import Design, TallyRule
 
 _CELLS_A_SIDE = 3
 
 
-@dataclass(frozen=True)
-class UniformRule(Rule):
-    """Its `multiplier` is the weight of the first arm, where every other has 1."""
+@dataclass(frozen=True, kw_only=True)
+class UniformRule(TallyRule):
+    """Its `multiplier` is the weight of the first arm, where those in the middle have 1."""
 
-    suspects = "for a biased draw, a fixed cycle, or a use of the rewards"
+    suspects = "for a biased draw, a fixed schedule, or a use of the rewards"
     nudged_constant = "the first arm's chance"
-    is_statistical, learns = True, False
-    side_observations: bool = False
+    learns = False
+    unpulled = ("zero",)
+    designs = (Design((0.2, 0.5, 0.8), 4, 5000), Design((0.1, 0.3, 0.5, 0.7, 0.9), 4, 5000))
+    last_weight: float = 1.0
 
     def __call__(self, history: History, problem: Problem, reading: Reading = OURS) -> Ruling:
-        cells, count = _cells(history, problem)
-        chances = np.r_[self.multiplier, np.ones(count - 1)] / (self.multiplier + count - 1)
-        pairs, closest = cells[: len(cells) // 2 * 2].reshape(-1, 2), 0.0
-        tests: dict[str, tuple[Any, Any]] = {"pulls": (cells, chances)}
-        if count**2 <= len(pairs):
-            tests["pairs of choices"] = pairs @ [count, 1], np.outer(chances, chances).ravel()
-        for name, (seen, odds) in tests.items():
-            counts = np.bincount(seen, minlength=len(odds))
-            tails = np.minimum(
-                scipy.special.bdtr(counts, len(seen), odds),
-                scipy.special.bdtrc(counts - 1, len(seen), odds),
-            )
-            allowed = self.false_alarms / (4 * len(odds))
-            closest = max(closest, math.log(max(tails.min(), 1e-300)) / math.log(allowed))
-            if closest > 1:
-                expected = f"each should number about {len(seen) // len(odds):,}"
-                shown = f"{counts[:25].tolist()}{'...' if len(counts) > 25 else ''}"
-                return Ruling(Breach(len(cells), f"had uneven {name}, {shown}", expected), closest)
-        return Ruling(None, closest)
+        ruling = super().__call__(history, problem, reading)
+        if ruling.breach and history.points is not None and problem.dim:
+            round_, seen, due = ruling.breach
+            seen = f"{seen} (an arm is a third of [0, 1], in any coordinate)"
+            breach = ruling.breach._make((-(-round_ // problem.dim), seen, due))
+            return ruling._replace(breach=breach)
+        return ruling
 
-    @property
-    def uses_horizon(self) -> bool:
-        return False
+    def plays_of(self, history: History, problem: Problem) -> Plays:
+        """In a space, each choice is one of some equally likely cells, with no reward."""
+        if history.points is None:
+            return Plays.of(history)
+        places, count = history.points[history.choices].ravel(), len(problem.distances)
+        if not count:
+            places, count = np.minimum(places * _CELLS_A_SIDE, _CELLS_A_SIDE - 1), _CELLS_A_SIDE
+        cells, rounds = places.astype(np.int64), np.arange(1, len(places) + 1)
+        return Plays.of(History.of_observations(cells, count, rounds, cells, 0.0 * rounds, None))
+
+    def table(self, seen: Tallies, reading: Reading) -> Floats:
+        weights = np.ones(len(seen.counts))
+        if len(weights) > 1:
+            weights[[0, -1]] = self.multiplier, self.last_weight
+        return np.broadcast_to((weights / (weights.sum() or 1))[:, None], seen.counts.shape)
+
+    def nudged(self, factor: float) -> Self:
+        return replace(self, multiplier=self.multiplier * factor)
+
+    def slips(self) -> Iterator[Slip]:
+        yield Slip("that never draws the last arm", replace(self, last_weight=0.0))
+        yield Slip("that never draws the first arm", replace(self, multiplier=0.0))
+        halved = replace(self, multiplier=0.5, last_weight=0.5)
+        yield Slip("by rounding, which halves the chances of the first and last arms", halved)
 
     def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
-        for n_arms in (3, 5):
-            if rewards.dim:
-                peak = rewards.peak(rng.random(rewards.dim).round(2).tolist())
-                yield Trial([[0.0]], 20_000, 20_000, {}, peaks=[peak])
-            else:
-                tapes = rewards.placed(
-                    rng.random((n_arms, 500)) ** np.arange(1, n_arms + 1)[:, None]
-                )
-                yield Trial(list(tapes), 20_000, 20_000, {})
-
-
-def _cells(history: History, problem: Problem) -> tuple[Ints, int]:
-    """Each choice as one of some equally likely cells, and their number."""
-    if history.points is None:
-        return history.choices, problem.n_arms
-    places = history.points[history.choices].ravel()
-    if len(problem.distances):
-        return places.astype(np.int64), len(problem.distances)
-    return np.minimum(places * _CELLS_A_SIDE, _CELLS_A_SIDE - 1).astype(np.int64), _CELLS_A_SIDE
+        if not rewards.dim:
+            yield from super().trials(rewards, rng)
+            return
+        for _ in self.designs:
+            peak = rewards.peak(rng.random(rewards.dim).round(2).tolist())
+            yield Trial([[0.0]], 20_000, 20_000, {}, peaks=[peak])

@@ -7,9 +7,10 @@ from ...estimators.registry import Paper
 
 def _algorithms() -> list[Any]:
     from ...algorithms.formulas import common
+    from ...algorithms.sampling.policies import SAMPLERS
     from ...algorithms.uniform import uniform
 
-    return [common.moss, common.kl_ucb, common.ucb_v, common.ucb_tuned, uniform]
+    return [common.moss, common.kl_ucb, common.ucb_v, common.ucb_tuned, *SAMPLERS, uniform]
 
 
 PAPER = Paper("common-policies", algorithms=_algorithms)

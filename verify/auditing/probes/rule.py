@@ -37,7 +37,7 @@ class RuleProbe(Probe):
 
     def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         self._records.append(record := self._record(case, budget))
-        breach, closest, undecided = self._judge.ruling(record)
+        breach, closest, undecided, _ = self._judge.ruling(record)
         self.notes = self._judge.notes
         if undecided:
             raise UndecidedError(undecided)

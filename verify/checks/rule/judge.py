@@ -34,6 +34,7 @@ class Judge:
         self.algorithm, self.variant = algorithm, variant
         self.rule = replace(rule or algorithm.rule(**variant), false_alarms=alpha)
         self.readings = list(self.rule.readings())
+        self._refused_nudges: set[float] = set()
 
     def strict(self) -> Self:
         """For our own code, which has no excuse for another reading."""
@@ -47,6 +48,7 @@ class Judge:
             rulings.append(self.under(reading, record, hopeful=not place))
             if not rulings[-1].breach:
                 self.readings.insert(0, self.readings.pop(place))
+                self._refused_nudges.update(rulings[-1].refused_nudges)
                 return rulings[-1]
         return max(rulings, key=lambda ruling: ruling.breach.round if ruling.breach else 0)
 
@@ -84,8 +86,17 @@ class Judge:
         }
         return {note for note, applies in remarks.items() if applies}
 
+    @property
+    def _nearest(self) -> list[float]:
+        """The factors nearest to 1, above and below, that a statistical rule has refused."""
+        above = sorted(factor for factor in self._refused_nudges if factor > 1)
+        return above[:1] + sorted(self._refused_nudges.difference(above))[-1:]
+
     def controls(self, records: Sequence[Record]) -> tuple[list[Control], list[Power]]:
-        """The same choices must be refused under a wrong constant."""
+        """The same choices, once judged, must be refused under a wrong constant."""
+        if self.rule.is_statistical:
+            nearest = [Power(self.rule.nudged_constant, x, of_rule=True) for x in self._nearest]
+            return [Control("twice or half the constant", bool(nearest))], nearest
         sample = [record.until(ROUNDS_FOR_CONTROLS) for record in records[:12]]
         caught = []
         for nudge in _NUDGES:

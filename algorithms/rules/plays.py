@@ -1,0 +1,98 @@
+"""Runs laid end to end, and what a policy knew before each of their rounds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...estimators.arrays import Floats, Ints
+from ..history import History
+
+_CELLS_AT_ONCE = 2**16  # Rounds times arms.
+
+
+class Tallies(NamedTuple):
+    """For some consecutive rounds, each arm's rewards so far in that round's run."""
+
+    rows: Ints  # The rounds, from 0, over all runs.
+    rounds: Ints  # From 1, within the run.
+    counts: Floats  # Arms by rounds, as are all tables here.
+    sums: Floats
+    slack: Floats | float  # How far rounding may have moved each sum.
+
+    @property
+    def means(self) -> Floats:
+        """0 for an unpulled arm."""
+        return self.sums / np.maximum(self.counts, 1)
+
+
+@dataclass(frozen=True)
+class Plays(History):
+    """Only the pulled arm is observed. `rounds` holds the round after which each reward came."""
+
+    starts: Ints = field(default_factory=lambda: np.zeros(1, np.int64))  # Rounds before each run.
+
+    @classmethod
+    def of(cls, history: History) -> "Plays":
+        if isinstance(history, Plays):
+            return history
+        own = history.without_side_observations()
+        return Plays(own.choices, own.rounds, own.rewards, own.slack)
+
+    def without_side_observations(self) -> Self:
+        return self
+
+    def until(self, round_: int) -> "Plays":
+        if round_ >= len(self.choices):
+            return self
+        part = super().until(round_)
+        starts = self.starts[self.starts < round_]
+        return Plays(part.choices, part.rounds, part.rewards, part.slack, starts=starts)
+
+    @cached_property
+    def is_late(self) -> bool:
+        """Whether any reward came after its own round."""
+        return bool((self.by_round[1] != np.arange(1, len(self.choices) + 1)).any())
+
+    def tallies(self) -> Iterator[Tallies]:
+        if len(self.choices) * len(self.rounds) <= 4 * _CELLS_AT_ONCE:
+            return iter(self._all_tallies)
+        return self._tallies()
+
+    @cached_property
+    def _all_tallies(self) -> list[Tallies]:
+        return list(self._tallies())
+
+    @cached_property
+    def _totals(self) -> list[list[Floats]]:
+        kinds = (self.rewards, self.slack or [])
+        return [[np.r_[0.0, np.cumsum(values)] for values in kind] for kind in kinds]
+
+    def _tallies(self) -> Iterator[Tallies]:
+        step = max(_CELLS_AT_ONCE // len(self.rounds) // 16, 1) * 16
+        for first in range(0, len(self.choices), step):
+            rows = np.arange(first, min(first + step, len(self.choices)))
+            starts = self.starts[self.starts.searchsorted(rows, "right") - 1]
+            now, before = (
+                np.array([came.searchsorted(at, "right") for came in self.rounds])
+                for at in (rows, starts)
+            )
+            sums, slack = (
+                np.array([x[b] - x[a] for x, a, b in zip(kind, before, now, strict=False)])
+                for kind in self._totals
+            )
+            counts = (now - before).astype(np.float64)
+            yield Tallies(rows, rows - starts + 1, counts, sums, slack if self.slack else 0.0)
+
+    @cached_property
+    def by_round(self) -> tuple[Floats, Ints]:
+        """Each round's reward, and the round after which it came; the last, if it never did."""
+        rewards, came = np.zeros(len(self.choices)), np.full(len(self.choices), len(self.choices))
+        pulls = np.bincount(self.choices, minlength=len(self.rounds))
+        for arm, rows in enumerate(np.split(self.choices.argsort(kind="stable"), pulls.cumsum())):
+            if len(rows):
+                seen = rows[: len(self.rounds[arm])]
+                rewards[seen], came[seen] = self.rewards[arm], self.rounds[arm]
+        return rewards, came

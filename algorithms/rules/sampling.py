@@ -1,0 +1,133 @@
+"""The rule of a policy that draws lots: each arm's chance, given what the policy had seen."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from ...estimators.arrays import Floats
+from ..history import History
+from ..problem import Problem
+from .betting import Bets, is_settled
+from .plays import Plays, Tallies
+from .rewards import RewardRange, Trial
+from .rule import OURS, Breach, Reading, Rule, Ruling, Unpulled
+
+_ROUNDS_FOR_RIVALS = 60_000  # After these, only the cheap general bets go on.
+_TAPE = 997  # A prime, so that runs start at different places on it.
+
+
+class Design(NamedTuple):
+    """Some runs on arms with these means, as shares of the rewards' span."""
+
+    means: tuple[float, ...]
+    runs: int
+    rounds: int
+    has_coins: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class SamplingRule(Rule):
+    is_statistical = True
+    nudges: ClassVar[tuple[float, ...]] = (2.0, 1.5, 1.2, 1.1)
+    unpulled: ClassVar[tuple[Unpulled, ...]] = ("zero", "first")
+    designs: ClassVar[tuple[Design, ...]]
+    side_observations: bool = False
+
+    @abstractmethod
+    def tables(self, plays: Plays, reading: Reading) -> Iterator[Floats]:
+        """Each arm's chance in each round, for each of `plays.tallies()`."""
+
+    def chances(self, plays: Plays, reading: Reading) -> Iterator[tuple[Tallies, Floats]]:
+        """Where the rule leaves the choice open, each arm has the highest chance that it may."""
+        for seen, table in zip(plays.tallies(), self.tables(plays, reading), strict=True):
+            if reading.unpulled == "first" and "first" in self.unpulled:
+                fresh = seen.counts == 0
+                # An arm whose first reward is on its way may count as pulled, or not.
+                table = np.where(fresh.any(axis=0), fresh | plays.is_late, table)
+            yield seen, table
+
+    def plays_of(self, history: History, problem: Problem) -> Plays:
+        return Plays.of(history)
+
+    def __call__(self, history: History, problem: Problem, reading: Reading = OURS) -> Ruling:
+        plays, rules = self.plays_of(history, problem), self._rivals()
+        rivals = {name: rule.chances(plays, reading) for name, rule in rules.items()}
+        bets = Bets(plays.choices, len(plays.rounds), list(rivals), self.false_alarms)
+        for seen, table in self.chances(plays, reading):
+            barred = seen.rows[table[plays.choices[seen.rows], np.arange(len(seen.rows))] == 0]
+            if len(barred) and barred[0] < 200:  # Most wrong readings end here, at little cost.
+                return _barred(plays, int(barred[0]))
+            rivals = rivals if seen.rows[0] < _ROUNDS_FOR_RIVALS else {}
+            bets.play(seen, table, {name: next(rival)[1] for name, rival in rivals.items()})
+            if len(barred) and barred[0] < (bets.won_in or math.inf):
+                return _barred(plays, int(barred[0]))
+            if bets.won_in:
+                return Ruling(Breach(bets.won_in, *bets.starkest()), bets.peak / bets.goal)
+        # Each nudged rule has this one among its rivals, with the opposite wealth.
+        refused = [f for f in self._factors if -bets.lowest.get(f"×{f}", 0.0) > bets.goal]
+        return Ruling(None, bets.peak / bets.goal, refused_nudges=tuple(refused))
+
+    def propensities(
+        self, history: History, problem: Problem, reading: Reading = OURS
+    ) -> tuple[Floats, Floats]:
+        plays = self.plays_of(history, problem)
+        least, most = np.empty((2, len(plays.choices)))
+        for seen, table in self.chances(plays, reading):
+            most[seen.rows] = own = table[plays.choices[seen.rows], np.arange(len(seen.rows))]
+            least[seen.rows] = np.where(is_settled(table), own, own + 1 - table.sum(axis=0))
+        return np.maximum(least, 0), most
+
+    @property
+    def _factors(self) -> list[float]:
+        return [factor for nudge in self.nudges for factor in (nudge, 1 / nudge)]
+
+    def _rivals(self) -> dict[str, "SamplingRule"]:
+        named = {s.words: s.rule for s in self.slips() if isinstance(s.rule, SamplingRule)}
+        return named | {f"×{factor}": self.nudged(factor) for factor in self._factors}
+
+    def log_likelihood(self, history: History, problem: Problem, reading: Reading) -> float:
+        """For ranking explanations. Open choices count as even, and barred ones as very rare."""
+        plays, total = self.plays_of(history, problem), 0.0
+        for seen, table in self.chances(plays, reading):
+            own = table[plays.choices[seen.rows], np.arange(len(seen.rows))] / table.sum(axis=0)
+            total += float(np.log(np.maximum(own, 1e-9)).sum())
+        return total
+
+    @property
+    def uses_horizon(self) -> bool:
+        return False
+
+    def readings(self) -> Iterator[Reading]:
+        return (Reading(unpulled=each) for each in self.unpulled)
+
+    def nudged(self, factor: float) -> Self:
+        name = self.nudged_constant
+        return replace(self, **{name: getattr(self, name) * factor})
+
+    def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
+        for means, runs, rounds, has_coins in self.designs:
+            centres, lots = rng.permutation(means)[:, None], rng.random((len(means), _TAPE))
+            shares = centres + (2 * lots - 1) * np.minimum(centres, 1 - centres)
+            if has_coins or rewards.binary or self.needs_coins:
+                shares = lots < centres
+            yield Trial(list(rewards.placed(shares)), rounds, rounds, {}, runs=runs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TallyRule(SamplingRule):
+    """Its chances depend only on each arm's count and sum."""
+
+    @abstractmethod
+    def table(self, seen: Tallies, reading: Reading) -> Floats: ...
+
+    def tables(self, plays: Plays, reading: Reading) -> Iterator[Floats]:
+        return (self.table(seen, reading) for seen in plays.tallies())
+
+
+def _barred(plays: Plays, row: int) -> Ruling:
+    breach = Breach(row + 1, f"pulled arm {plays.choices[row]}", "that arm has no chance")
+    return Ruling(breach, 1.0)
