@@ -3,10 +3,14 @@
 import math
 from functools import partial
 
+from sympy import Rational
+
 from . import empirical, empirical_bounds, median, median_bounds, truncated, truncated_bounds
 from .assumptions import CENTRAL_MOMENT, RAW_MOMENT
 from .estimator import Definition, Estimator
+from .formula import Formula
 from .registry import Registered
+from .symbols import p
 
 LAST_LEVEL = 745.0  # log(1/δ) for the least δ in floating point.
 
@@ -19,6 +23,7 @@ TEM = Estimator(
     lambda epsilon, v, delta: (truncated.truncated_means(1, epsilon, v), -math.log(delta)),
     for_arms=partial(truncated.truncated_means, last_level=LAST_LEVEL),
     definition=Definition(threshold=truncated_bounds.THRESHOLD),
+    sharp_factor=Formula(Rational(9, 5) / 5),
 )
 MOM = Estimator(
     "mom",
@@ -31,6 +36,7 @@ MOM = Estimator(
     level_offset=1 / 8,
     definition=Definition(blocks=median_bounds.BLOCKS),
     uses_v=False,
+    sharp_factor=Formula((Rational(63, 10) / 12) ** (1 / p)),
 )
 MEAN = Estimator(
     "mean",

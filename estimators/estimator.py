@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -12,6 +12,14 @@ from .assumptions import Assumption
 from .formula import Formula
 
 Batch = Callable[[Floats, float, float, float], Floats]  # Of samples, epsilon, v and delta.
+
+
+class RunningLimits(Protocol):
+    """Limits on the mean that follow from the samples, and not from a radius."""
+
+    def extend(self, samples: Floats) -> None: ...
+
+    def limits(self) -> tuple[float, float]: ...
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,9 @@ class Estimator:
     # What the estimate depends on, besides the samples' values.
     uses_order: bool = field(default=True, repr=False)
     uses_v: bool = field(default=True, repr=False)
+    # From epsilon, v and each side's delta. With them, the estimate is the limits' midpoint.
+    limits: Callable[[float, float, float], RunningLimits] | None = field(default=None, repr=False)
+    sharp_factor: Formula | None = field(default=None, repr=False)  # Certified over stated radius.
 
     @property
     def moment(self) -> str | None:

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +16,9 @@ from .catalog import ESTIMATORS
 from .diagnostics import SampleWarning, ThinnedStream, doubt_of_order, doubt_of_v
 from .errors import InputError, look_up
 from .estimator import Estimator
+from .interval_terms import IntervalTerms, interval_terms
 from .kept_samples import kept_samples
+from .known_range import Spread
 from .ranges import require_finite, require_in_range
 
 
@@ -42,66 +45,125 @@ def estimate(
 
 @checked
 def confidence_interval(
-    samples: ArrayLike, estimator: str = "mom", *, epsilon: float, v: float, delta: float = 0.05
+    samples: ArrayLike,
+    estimator: str = "mom",
+    *,
+    epsilon: float | None = None,
+    v: float | None = None,
+    delta: float = 0.05,
+    sharp: bool = False,
+    within: Sequence[float] | None = None,
 ) -> Interval:
     """An estimate with its two-sided interval, which spends delta/2 on each side.
 
     The samples must be independent and alike, in an order unrelated to their values. `v` bounds
-    E|X|^(1+epsilon) for "tem", and E|X-μ|^(1+epsilon) for "mom" and "mean". Samples that plainly
+    E|X|^(1+epsilon) for "tem" and "anytime", and otherwise E|X-μ|^(1+epsilon). Samples that plainly
     break either assumption give a SampleWarning. Masked samples are left out.
+
+    `sharp` gives "tem" and "mom" their certified constants. `within=(low, high)` is a range known
+    to hold every sample; with it, `epsilon` and `v` may be left out.
 
     >>> confidence_interval([1.0, 3.0] * 50, "mean", epsilon=1, v=1, delta=0.04)
     Interval(estimate=2.0, low=1.0, high=3.0)
     """
-    require_in_range(epsilon=epsilon, v=v, delta=delta)
-    named, values = look_up("estimator", estimator, ESTIMATORS), _as_samples(samples)
-    centre = _centre(named, values, epsilon, v, delta / 2)
-    radius = named.radius(epsilon=epsilon, v=v, delta=delta / 2, n=len(values))
-    for doubt in _doubts(named, values, epsilon, v).values():
+    terms = interval_terms(estimator, epsilon, v, delta, sharp, within)
+    named, values, told = terms.estimator, _as_samples(samples), terms.told
+    terms.require_within(float(values.min()), float(values.max()))
+    if named.limits:
+        running = named.limits(*told)
+        running.extend(values)
+        found = terms.between(*running.limits())
+    else:
+        centre = _centre(named, values, *told)
+        radius = named.radius(**told._asdict(), n=len(values))
+        found = terms.around(centre, radius, terms.spread_of(values))
+    for doubt in _doubts(named, values, told.epsilon, told.v).values():
         warnings.warn(doubt, SampleWarning, stacklevel=3)
-    return Interval(centre, centre - radius, centre + radius)
+    return Interval(*found)
 
 
 class RunningInterval:
     """`confidence_interval`, one sample at a time.
 
-    Each interval holds for a sample size fixed in advance, not at all sizes at once.
+    Only "anytime" holds at all sample sizes at once. The others hold for a size fixed in advance.
     """
 
     @checked
     def __init__(
-        self, estimator: str = "mom", *, epsilon: float, v: float, delta: float = 0.05
+        self,
+        estimator: str = "mom",
+        *,
+        epsilon: float | None = None,
+        v: float | None = None,
+        delta: float = 0.05,
+        sharp: bool = False,
+        within: Sequence[float] | None = None,
     ) -> None:
-        require_in_range(epsilon=epsilon, v=v, delta=delta)
-        self._estimator = look_up("estimator", estimator, ESTIMATORS)
-        start = self._estimator.running or partial(kept_samples, self._estimator)
-        self._bank, self._level = start(epsilon, v, delta / 2)
-        self._epsilon, self._v, self._stream = epsilon, v, ThinnedStream()
-        self._warned_of: set[str] = set()
+        self._terms = interval_terms(estimator, epsilon, v, delta, sharp, within)
+        named = self._terms.estimator
+        self._running = (_OfLimits if named.limits else _OfRadius)(self._terms)
+        self._stream, self._warned_of = ThinnedStream(), set[str]()
 
     def add(self, sample: float) -> None:
         """A masked sample is left out."""
         if sample is np.ma.masked:  # type: ignore[comparison-overlap]
             return
         require_finite("a sample", sample)
-        self._stream.add(float(sample))
-        self._bank.add(0, float(sample), self._level)
-        if self._bank.is_full():
-            self._bank = self._bank.grown()
+        sample = float(sample)
+        self._terms.require_within(sample, sample)
+        self._stream.add(sample)
+        self._running.add(sample)
 
     def interval(self) -> Interval:
-        """Unbounded, with a NaN estimate, while there are too few samples."""
-        radius = arm_estimates.radius(self._bank, 0, self._level)
-        if math.isinf(radius):
-            return Interval(math.nan, -math.inf, math.inf)
+        """While there are too few samples, the estimate is NaN and only `within` limits it."""
+        named, told = self._terms.estimator, self._terms.told
+        if (found := self._running.interval()) is None:
+            return Interval(math.nan, *self._terms.within)
         if (seen := self._stream.look()) is not None:
-            for topic, doubt in _doubts(self._estimator, seen, self._epsilon, self._v).items():
+            for topic, doubt in _doubts(named, seen, told.epsilon, told.v).items():
                 if topic not in self._warned_of:
                     self._warned_of.add(topic)
                     warnings.warn(doubt, SampleWarning, stacklevel=2)
+        return Interval(*found)
+
+
+class _OfRadius:
+    """The running form of an estimate and its radius."""
+
+    def __init__(self, terms: IntervalTerms) -> None:
+        start = terms.estimator.running or partial(kept_samples, terms.estimator)
+        self._terms, self._spread = terms, Spread()
+        self._bank, self._level = start(*terms.told)
+
+    def add(self, sample: float) -> None:
+        self._bank.add(0, sample, self._level)
+        if self._bank.is_full():
+            self._bank = self._bank.grown()
+        if self._terms.uses_spread:
+            self._spread.add(self._terms.share(sample))
+
+    def interval(self) -> tuple[float, float, float] | None:
+        radius = arm_estimates.radius(self._bank, 0, self._level)
+        if math.isinf(radius):
+            return None
         with np.errstate(over="ignore", invalid="ignore"):
             centre = _unless_overflowed(self._bank.estimate(0, self._level))
-        return Interval(centre, centre - radius, centre + radius)
+        return self._terms.around(centre, radius, self._spread)
+
+
+class _OfLimits:
+    """The running form of an estimator that has limits of its own."""
+
+    def __init__(self, terms: IntervalTerms) -> None:
+        assert terms.estimator.limits is not None
+        self._terms, self._limits = terms, terms.estimator.limits(*terms.told)
+
+    def add(self, sample: float) -> None:
+        self._limits.extend(np.array([sample]))
+
+    def interval(self) -> tuple[float, float, float] | None:
+        low, high = self._limits.limits()
+        return None if math.isinf(high - low) else self._terms.between(low, high)
 
 
 def _centre(estimator: Estimator, samples: Floats, epsilon: float, v: float, delta: float) -> float:

@@ -8,13 +8,14 @@ import pytest
 import scipy
 import sympy
 
+from banditcheck.algorithms.graphical.anytime_bounds import REGRET
+from banditcheck.estimators import anytime_bounds
 from banditcheck.estimators.formula import evaluate
 from banditcheck.verify.checks.steps.proving import prove
 from banditcheck.verify.checks.steps.search import search
 from banditcheck.verify.claim import Context
 from banditcheck.verify.papers.gou2023 import proof_steps
 from banditcheck.verify.papers.ours import (
-    anytime_bounds,
     anytime_steps,
     graph_bounds,
     graph_steps,
@@ -85,9 +86,7 @@ def test_the_anytime_formulas_are_the_transcription_and_its_radius_is_close(epsi
 def test_the_bounds_at_finite_variance():
     given = {"epsilon": 1, "v": 3, "horizon": 1e6, "gap": 0.5, "neighborhood": 7}
     level = math.log(11 * (1 + 1e6 * math.log(1e6) ** 2))
-    assert evaluate(anytime_bounds.REGRET.per_arm, given) == pytest.approx(
-        0.5 + 4.5 * 3 * (level + 1) / 0.5
-    )
+    assert evaluate(REGRET.per_arm, given) == pytest.approx(0.5 + 4.5 * 3 * (level + 1) / 0.5)
     assert evaluate(rune_bounds.RUNE_TEM.per_arm, given) == pytest.approx(
         200 * 3 * math.log(7e24) / 0.5
     )

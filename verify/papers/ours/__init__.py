@@ -1,11 +1,24 @@
 """Results of our own, as formulas and as the steps of their proofs. See docs/proofs/."""
 
+from typing import Any
+
+from ....estimators.anytime import ANYTIME
 from ....estimators.registry import Paper
 from .. import claims_in
+
+
+def _algorithms() -> list[Any]:
+    from ....algorithms.graphical.anytime import rune_anytime
+    from ....algorithms.graphical.sharp import SHARP
+
+    return [rune_anytime, *SHARP]
+
 
 PAPER = Paper(
     "ours",
     title="Our own results",
+    estimators=(ANYTIME,),
+    algorithms=_algorithms,
     claims=claims_in(__name__, "anytime_steps", "rune_steps", "graph_steps"),
     additions={
         "An anytime radius, and its policy": ["anytime"],

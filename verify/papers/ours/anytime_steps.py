@@ -4,11 +4,12 @@ from typing import Any
 
 from sympy import Le, Rational, Sum, Symbol, exp, log
 
+from ....algorithms.graphical import anytime_bounds as policy
+from ....estimators import anytime_bounds as stated
+from ....estimators.anytime_bounds import level, place, scale, scales, total, x
 from ....estimators.symbols import delta, epsilon, gap, horizon, n, p, t, v
 from ...claim import Claim
 from ...user_claims.steps import inequality_claim
-from . import anytime_bounds as stated
-from .anytime_bounds import level, place, scale, scales, total, x
 
 _y, _u = Symbol("y", positive=True), Symbol("u", positive=True)
 _round = Symbol("t", positive=True, integer=True)
@@ -18,7 +19,7 @@ _SUMMED_ROUNDS = 20
 _best_scale = (gap / (2 * v)) ** (1 / epsilon)
 _drift = scale * gap - 2 * scale**p * v / p
 _share = (p * _u - _u**p) / epsilon  # Of the best drift, at u times the best scale.
-_failure = scales * exp(-stated.INDEX_LEVEL.expression)
+_failure = scales * exp(-policy.INDEX_LEVEL.expression)
 
 
 def _step(name: str, title: str, statement: Any, *where: Any) -> Claim:
@@ -77,7 +78,7 @@ CLAIMS = (
         "The count of samples assumes 8/9 of the best drift",
         Le(
             9 * _share / 8,
-            _drift.subs(scale, _u * _best_scale) * stated.SAMPLES_PER_LEVEL,
+            _drift.subs(scale, _u * _best_scale) * policy.SAMPLES_PER_LEVEL,
             evaluate=False,
         ),
         *_NEAR,
@@ -85,12 +86,12 @@ CLAIMS = (
     _step(
         "small-gap",
         "The count of samples also covers a gap that no scale resolves",
-        1 / (v * _best_scale**p) <= stated.SAMPLES_PER_LEVEL,
+        1 / (v * _best_scale**p) <= policy.SAMPLES_PER_LEVEL,
     ),
     _step(
         "radius",
         "At twice the radius, the count of samples is n",
-        stated.SAMPLES_PER_LEVEL.subs(gap, 2 * stated.radius(scales).expression)
+        policy.SAMPLES_PER_LEVEL.subs(gap, 2 * stated.radius(scales).expression)
         * 2
         * stated.INTERVAL_LEVEL.expression
         <= n,
@@ -100,7 +101,7 @@ CLAIMS = (
     _step(
         "level",
         "From round 2 on, the index's level is at least 1",
-        stated.INDEX_LEVEL.expression >= 1,
+        policy.INDEX_LEVEL.expression >= 1,
         scales >= 2,
         t >= 2,
     ),
@@ -115,7 +116,7 @@ CLAIMS = (
         "The expected number of bad rounds",
         Le(
             Sum(_failure.subs(t, _round), (_round, 2, _SUMMED_ROUNDS)) + 1 / log(_SUMMED_ROUNDS),
-            stated.BAD_ROUNDS,
+            policy.BAD_ROUNDS,
             evaluate=False,
         ),
     ),
