@@ -89,9 +89,9 @@ class Adversary(GuaranteeCheck, SingleTask):
     def method(self) -> str:
         return (
             "A search over gaps, K, ε, v, laws, graphs and T, by scripted runs that are weighted "
-            "by "
-            "their exact probability; by floors that bind every policy; and, for an index that is "
-            "stated as a formula, by its pull counts far past simulation. Control: uniform play."
+            "by their exact probability; by floors that bind every policy; and, for an index "
+            "that is stated as a formula, by its pull counts far past simulation. Control: "
+            "uniform play."
         )
 
     def narrowed_to(self, case: Mapping[str, Any]) -> Check:
@@ -132,17 +132,16 @@ def _of_a_bound(search: Search, rungs: Sequence[Rung]) -> Finding:
         status, rung = Status.INCONCLUSIVE, search.doubtful[1]
         summary = (
             f"At T = {rung.horizon:,}, on {_described(rung)}, a run reached "
-            f"{rung.reading.ratio:.3g} times the "
-            "bound. Fresh seeds neither confirmed nor cleared it; raise --effort."
+            f"{rung.reading.ratio:.3g} times the bound. Fresh seeds neither confirmed nor cleared "
+            "it; raise --effort."
         )
     elif sight := search.in_sight():
         status, rung = Status.INCONCLUSIVE, sight[1].steps[-1]
         summary = (
             f"An excess is in sight, but out of reach. On {_described(rung)}, regret is "
-            f"{rung.reading.ratio:.3g} of "
-            f"the bound at T = {rung.horizon:,}, and rising: it would pass it near T = "
-            f"{sight[0]:.2g}. Raise "
-            "--effort, or state the policy with index_policy."
+            f"{rung.reading.ratio:.3g} of the bound at T = {rung.horizon:,}, and rising: it would "
+            f"pass it near T = {sight[0]:.2g}. Raise --effort, or state the policy with "
+            "index_policy."
         )
     elif idle <= 1:
         status, summary = (

@@ -88,12 +88,10 @@ class MinimaxFloor(FarArgument):
                 as_ratio(floor, bound),
                 lambda: (
                     f"No policy has this bound. Take {where}, with "
-                    f"{self.setting_words(assumption)}. "
-                    f"Each pays {shown(height)} with probability {shown(usual)}, and else 0, but "
-                    "one "
-                    f"has a mean higher by {shown(arms.gap)}. By Pinsker's inequality, regret "
-                    f"averaged over that one's place is at least {shown(floor)}; the bound allows "
-                    f"{shown(bound)}."
+                    f"{self.setting_words(assumption)}. Each pays {shown(height)} with "
+                    f"probability {shown(usual)}, and else 0, but one has a mean higher by "
+                    f"{shown(arms.gap)}. By Pinsker's inequality, regret averaged over that one's "
+                    f"place is at least {shown(floor)}; the bound allows {shown(bound)}."
                 ),
             )
 
@@ -134,16 +132,13 @@ class GapFloor(FarArgument):
                 as_ratio(ratio, 1),
                 lambda: (
                     f"No policy has this bound. Take the constant {shown(height * middle)} beside "
-                    "an "
-                    f"arm that pays {shown(height)} with probability {self.low:g}, and else 0, "
-                    "with "
-                    f"{self.setting_words(guarantee.assumption)}. The bound, {shown(one)}, allows "
-                    f"{shown(one / first.gap)} pulls of it: too few to tell it from the "
-                    "probability "
-                    f"{self.high:g}, which makes it the best. By Bretagnolle and Huber's "
-                    "inequality "
-                    f"the two regrets sum to at least {shown(most * mpmath.exp(-spent))}, but the "
-                    f"two bounds to {shown(one + other)}."
+                    f"an arm that pays {shown(height)} with probability {self.low:g}, and else 0, "
+                    f"with {self.setting_words(guarantee.assumption)}. The bound, {shown(one)}, "
+                    f"allows {shown(one / first.gap)} pulls of it: too few to tell it from the "
+                    f"probability {self.high:g}, which makes it the best. By Bretagnolle and "
+                    "Huber's inequality the two regrets sum to at least "
+                    f"{shown(most * mpmath.exp(-spent))}, but the two bounds to "
+                    f"{shown(one + other)}."
                 ),
             )
 

@@ -108,9 +108,8 @@ class BelowFloor(Argument):
         where = f"[0, 1]^{self.size}" if in_cube else f"K = {cells} arms"
         return (
             f"On {where} with T = {rounds}, ε = {self.epsilon:g} and a hidden gap of {gap}, every "
-            "policy loses "
-            f"a fixed share of {gap * rounds}. That over the stated {bound} grows without limit "
-            "in s."
+            f"policy loses a fixed share of {gap * rounds}. That over the stated {bound} grows "
+            "without limit in s."
         )
 
     def _by_gap(self, guarantee: Guarantee) -> str | None:
@@ -140,9 +139,8 @@ class BelowFloor(Argument):
             return None
         return (
             f"On two arms with ε = {self.epsilon:g} and the gap {gap}, every policy whose regret "
-            "is below each power "
-            f"of T loses a fixed share of {floor}·log T. As T grows, the stated order is only "
-            f"{per_logarithm}·log T."
+            f"is below each power of T loses a fixed share of {floor}·log T. As T grows, the "
+            f"stated order is only {per_logarithm}·log T."
         )
 
 

@@ -87,12 +87,10 @@ class PullCounts(_OfIndex):
             with mpmath.workdps(digits_for(self.log_horizon)):
                 exact = self.exact_pulls(guarantee)
             return (
-                f"Take {many}the constant {self.worse:g} and the constant "
-                f"{self.best:g}, "
-                f"with {self.setting_words(guarantee.assumption)}. With fewer than {shown(pulls)} "
-                "pulls, a "
-                f"worse arm's index would still be above that of the most pulled arm; solving the "
-                f"indices exactly gives {shown(exact)} such pulls in all."
+                f"Take {many}the constant {self.worse:g} and the constant {self.best:g}, with "
+                f"{self.setting_words(guarantee.assumption)}. With fewer than {shown(pulls)} "
+                "pulls, a worse arm's index would still be above that of the most pulled arm; "
+                f"solving the indices exactly gives {shown(exact)} such pulls in all."
             )
 
         arms = EqualGaps(self.told, self.n_arms, gap, self.best)
@@ -153,10 +151,8 @@ class Starved(_OfIndex):
             return (
                 f"Take the arm {law} beside the constant {self.leader:g}, with "
                 f"{self.setting_words(guarantee.assumption)}. With probability {shown(chance)}, "
-                "its first "
-                f"{pulls:,} samples are all {self.value:g}. Its index then stays below the "
-                "other's to the end, "
-                f"though it is better by {shown(gap)}."
+                f"its first {pulls:,} samples are all {self.value:g}. Its index then stays below "
+                f"the other's to the end, though it is better by {shown(gap)}."
             )
 
         return self._shown(chance, gap * rest, EqualGaps(self.told, 2, gap, law.mean), story)
@@ -205,16 +201,12 @@ class FrozenEstimate(_OfIndex):
         def story() -> str:
             return (
                 f"Take the arms {laws[0]} and {laws[1]}, with "
-                f"{self.setting_words(guarantee.assumption)}. "
-                f"Suppose that in the first {self.rounds:,} rounds the best arm shows "
-                f"{losses[0]:,} losses, and the "
-                f"other {losses[1]:,} losses and then zeros. The best arm's estimate is then "
-                "frozen at "
+                f"{self.setting_words(guarantee.assumption)}. Suppose that in the first "
+                f"{self.rounds:,} rounds the best arm shows {losses[0]:,} losses, and the other "
+                f"{losses[1]:,} losses and then zeros. The best arm's estimate is then frozen at "
                 f"{shown(frozen)}, and its index stays below {shown(floor)} to the end. By Doob's "
-                "inequality, with "
-                "probability 1/2 the other's estimate never falls that low. All this has "
-                "probability "
-                f"{shown(likely)}, and costs {shown(gap)} a round."
+                "inequality, with probability 1/2 the other's estimate never falls that low. All "
+                f"this has probability {shown(likely)}, and costs {shown(gap)} a round."
             )
 
         arms = EqualGaps(self.told, 2, gap, laws[0].mean, laws[1].moment("central", 2))
@@ -297,13 +289,10 @@ class DroppedLosses(_OfIndex):
             )
             return (
                 f"Take {self.n_arms:,} {where}, with {self.setting_words(guarantee.assumption)}. "
-                "The best is the "
-                f"constant {shown(best)}. Each other is {shown(-loss)} with probability "
-                f"{shown(chance)}, and else "
-                f"0, so its gap is {shown(gap)}. That loss is above every threshold that it "
-                "meets, so its estimate "
-                f"stays 0, and some such arm always has an index of at least {shown(lowest)}. The "
-                "best arm's is below "
+                f"The best is the constant {shown(best)}. Each other is {shown(-loss)} with "
+                f"probability {shown(chance)}, and else 0, so its gap is {shown(gap)}. That loss "
+                "is above every threshold that it meets, so its estimate stays 0, and some such "
+                f"arm always has an index of at least {shown(lowest)}. The best arm's is below "
                 f"that after {shown(pulls)} pulls."
             )
 

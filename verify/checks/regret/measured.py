@@ -50,9 +50,9 @@ class Regret(GuaranteeCheck):
         instance = self.instance
         strata = " Conditions on each first sample." if self.condition_on else ""
         return (
-            f"Regret of {self.guarantee} on {self.about} "
-            f"(ε={instance.epsilon:g}, T={instance.horizon:,}).{strata} "
-            f"Controls: {', '.join(['uniform play', *self.controls])}."
+            f"Regret of {self.guarantee} on {self.about} (ε={instance.epsilon:g}, "
+            f"T={instance.horizon:,}).{strata} Controls: "
+            f"{', '.join(['uniform play', *self.controls])}."
         )
 
     def narrowed_to(self, case: Mapping[str, Any]) -> Check:
@@ -194,7 +194,7 @@ def judged(
         start = informative_from(bound, instance.uniform_regret / instance.horizon)
         when = f"from T = {start:.3g}" if start else "at no horizon"
         return Status.VACUOUS, (
-            f"{summary} Uniform play loses only {instance.uniform_regret:,.6g}; "
-            f"the bound is informative {when}."
+            f"{summary} Uniform play loses only {instance.uniform_regret:,.6g}; the bound is "
+            f"informative {when}."
         )
     return Status.SUPPORTED, summary

@@ -94,8 +94,8 @@ def _claims(
             title=f"Regret of {algorithm.title}, as an order",
             statement=(
                 f"The paper's statement{', with a factor α on its last term' if floor else ''}. "
-                "Its hidden constant depends on ε, and on the unit of "
-                "the rewards, since the first epoch's accuracy is fixed."
+                "Its hidden constant depends on ε, and on the unit of the rewards, since the "
+                "first epoch's accuracy is fixed."
             ),
             formula=stated.ORDER_FOR_MEDIANS if floor else stated.ORDER,
             cannot_show=ORDER_ONLY,

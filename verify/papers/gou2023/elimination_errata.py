@@ -77,9 +77,8 @@ CLAIMS = (
             name="witness",
             about=(
                 "Let T = s, and v = 1/(1600·(log 4T + 1)), so that the first epoch has one "
-                "sweep. "
-                "The best arm is -1 with probability v, and else 0; the other is -1/4. One loss "
-                "eliminates the best, so regret is at least v·(1/4 - v)·(T - 1)."
+                "sweep. The best arm is -1 with probability v, and else 0; the other is -1/4. "
+                "One loss eliminates the best, so regret is at least v·(1/4 - v)·(T - 1)."
             ),
             arms=EqualGaps(_TINY, 2, _QUARTER - _TINY["v"], -_TINY["v"]),
             regret=_TINY["v"] * (_QUARTER - _TINY["v"]) * (SIZE - 1),
@@ -99,8 +98,8 @@ CLAIMS = (
             name="witness",
             about=(
                 "Take s constant arms without edges, with gaps of s, at v = ε = 1 and T = "
-                "1e6·s². "
-                "Each of the s - 1 worse arms is pulled in every sweep of the first epoch."
+                "1e6·s². Each of the s - 1 worse arms is pulled in every sweep of the first "
+                "epoch."
             ),
             arms=EqualGaps(_WIDE, SIZE, SIZE, 0),
             regret=(SIZE - 1) * SIZE * _first_sweeps(_WIDE, SIZE),
