@@ -108,6 +108,12 @@ class RegretBound(ABC):
         names += [name for name in ("expression", "sweeps", "per_ball") if hasattr(self, name)]
         return replace(self, **{name: change(sympy.sympify(getattr(self, name))) for name in names})
 
+    def with_gaps_times(self, factor: sympy.Expr) -> Self:
+        """Its value on a problem is this bound's on that problem with every gap so multiplied."""
+        wider = {each: factor * each for each in (gap, gap_min, gap_max)}
+        conditions = tuple(condition.xreplace(wider) for condition in self.preconditions)
+        return replace(self.mapped(lambda term: term.xreplace(wider)), preconditions=conditions)
+
     def __str__(self) -> str:
         parts = (f"{words}[{term}]" for words, _, term in self.terms() if term != 0)
         return ("O({})" if self.order_only else "{}").format(" + ".join(parts))
@@ -192,10 +198,16 @@ class EpochBound(RegretBound):
 
     sweeps: sympy.Expr
     widest_gap: sympy.Expr
+    first: sympy.Expr = gap_max
+
+    def with_gaps_times(self, factor: sympy.Expr) -> Self:
+        wider = super().with_gaps_times(factor)
+        sweeps, widest = factor * wider.sweeps, self.widest_gap / factor
+        return replace(wider, sweeps=sweeps, widest_gap=widest, first=factor * self.first)
 
     def terms(self) -> Sequence[Term]:
         over = ("the sum over epochs of the heaviest independent set times ", r"\sum_r W_r")
-        return Term("", "", gap_max), Term(*over, self.sweeps)
+        return Term("", "", self.first), Term(*over, self.sweeps)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ class Series:
     low: ArrayLike | None = None
     high: ArrayLike | None = None
     style: Literal["line", "points", "limit"] = "line"
+    goes_with: str | None = None  # The label of an earlier series, whose colour it takes.
 
 
 class Picture:
@@ -24,13 +25,16 @@ class Picture:
 
     title: str
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.title}>"
+
     def _repr_png_(self) -> bytes:
         from .report.plots import as_png  # Only a notebook asks for it.
 
         return as_png(self)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Figure(Picture):
     title: str
     x_label: str
@@ -40,7 +44,7 @@ class Figure(Picture):
     log_y: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Drawing(Picture):
     """A feedback graph, with a cover by cliques and an independent set."""
 
@@ -60,7 +64,7 @@ class Bracket(NamedTuple):
     proved_from: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Brackets(Picture):
     title: str
     rows: tuple[Bracket, ...]

@@ -8,7 +8,17 @@ from helpers import HOSTILE, constant_instance
 from sympy import log, sqrt
 
 from banditcheck.estimators import InputError
-from banditcheck.estimators.symbols import delta, gap, horizon, n, n_arms, v
+from banditcheck.estimators.symbols import (
+    arm_mean,
+    delta,
+    gap,
+    gap_max,
+    gap_min,
+    horizon,
+    n,
+    n_arms,
+    v,
+)
 from banditcheck.verify import (
     Finite,
     Instance,
@@ -42,6 +52,7 @@ def stated(name, **terms):
         {"epsilon": np.linspace(1, 0.1, 31)},
         {"horizon": np.geomspace(10, 1e15, 15).round()},
         {"v": [1e3, 2, 50, 2]},
+        {"gap": np.geomspace(0.003, 30, 41)},
         {"density": [0, 0.5, 1], "gap": [0.1, 0.3]},
     ],
     ids=lambda values: "-".join(values),
@@ -62,6 +73,22 @@ def test_many_points_need_few_searches(monkeypatch):
     sweep("gou2023.thm2", on_a_graph(), epsilon=np.linspace(0.1, 1, 1000))
     assert len({each.cover for each in found}) > 1
     assert len(found) < 30
+
+
+def test_a_sweep_of_the_gap_keeps_each_arms_own_and_the_conditions():
+    narrow = stated("narrow", per_arm=1 / gap, once=gap_max, requires=[gap_min < 0.45])
+    swept = sweep(narrow, n_arms=4, horizon=10, gap=[0.1, 0.25, 0.5, 2])
+    assert swept.table.value.tolist() == pytest.approx([30.1, 12.25, np.nan, np.nan], nan_ok=True)
+    by_mean = stated("by mean", per_arm=arm_mean)
+    assert sweep(by_mean, n_arms=2, horizon=9, gap=[0.2, 0.4]).table.value.tolist() == (
+        pytest.approx([0.4, 0.3])
+    )
+
+
+def test_one_bound_that_needs_another_graph_leaves_the_rest():
+    swept = sweep(["gou2023.eq11", "gou2023.eq12"], on_a_graph(), horizon=[100, 1000])
+    assert swept.table.value.isna().tolist() == [False, False, True, True]
+    assert swept.warnings == ["gou2023.eq12: this bound needs a complete graph."]
 
 
 def test_bounds_cross_where_algebra_says():

@@ -182,7 +182,8 @@ def _(
 
     def curve(horizons: ArrayLike, weights: ArrayLike = uppers) -> Floats:
         epochs = np.arange(1, len(sets) + 1)
-        return np.asarray(gaps.max() + sums.total(weighted, horizons, epoch=epochs, weight=weights))
+        later = sums.total(weighted, horizons, epoch=epochs, weight=weights)
+        return sums.total(bound.first, horizons) + later
 
     value, lower = (float(curve(instance.horizon, weights)) for weights in (uppers, lowers))
     return BoundValue(value, lower, all(each.exact for each in sets), curve)

@@ -55,11 +55,13 @@ def plot(figure: Figure | Drawing | Brackets) -> matplotlib.figure.Figure:
 def _chart(axes: Axes, figure: Figure) -> None:
     styles = zip(cycle(COLOURS), cycle(MARKERS))
     dashes = cycle(("--", ":", "-."))
+    taken: dict[str | None, tuple[str, str]] = {}
     for series in figure.series:
         if series.style == "limit":
             axes.plot(series.x, series.y, next(dashes), color="black", label=series.label)
         else:
-            _measurements(axes, series, *next(styles))
+            taken[series.label] = taken.get(series.goes_with) or next(styles)
+            _measurements(axes, series, *taken[series.label])
     if figure.log_x:
         axes.set_xscale("log")
         _log_ticks(axes.xaxis)
@@ -118,7 +120,8 @@ def _brackets(axes: Axes, figure: Brackets) -> None:
 def _measurements(axes: Axes, series: Series, colour: str, marker: str) -> None:
     x, y = np.asarray(series.x), np.asarray(series.y)
     if series.style == "points":
-        axes.plot(x, y, marker, color=colour, markersize=5, label=series.label)
+        fill = "none" if series.goes_with else "full"
+        axes.plot(x, y, marker, color=colour, markersize=5, fillstyle=fill, label=series.label)
     else:
         every = max(1, len(x) // 8)
         axes.plot(x, y, marker=marker, markevery=every, ms=4, color=colour, label=series.label)

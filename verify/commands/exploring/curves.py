@@ -1,13 +1,14 @@
 """A bound's values along one variable, with as few searches of the graph as will do."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import sympy
 
 from ....algorithms.statements import EpochBound, RegretBound
 from ....estimators.arrays import Flags, Floats
@@ -15,16 +16,26 @@ from ....estimators.assumptions import BOUNDED, Assumption
 from ....estimators.errors import InputError
 from ....estimators.formula import Formula, evaluate, readable
 from ...claim import Claim
-from ...instances.bandit import ROUNDING
+from ...instances.bandit import ROUNDING, AssumptionError
 from ...instances.bounds import bound_value
 from ...instances.instance import Instance
 from ...instances.invariants import independence_number
 from ...instances.kinds import AnyInstance
 from ...instances.value import value_of
-from .settings import OF_PROBLEM, Values, needs_noise, problem_at, setting_of, stated_by
+from .settings import (
+    OF_PROBLEM,
+    Values,
+    laws_by_gap,
+    needs_means,
+    needs_noise,
+    problem_at,
+    setting_of,
+    stated_by,
+)
 
 _FIRST_SEARCHES = 4
 _MOMENT_ANCHORS = 9
+_WIDENING = sympy.Symbol("widening", positive=True)  # Of every gap, from the last point's.
 _NOT_EXACT = "the search of the graph was cut short, so the stated value may be lower"
 
 
@@ -45,9 +56,11 @@ class Curve:
 
     @property
     def is_fast(self) -> bool:
-        """Whether many points cost little more than one, since the arms stay as they are."""
+        """Whether many points cost little more than one, since the graph stays as it is."""
         if isinstance(self.stated, Formula):
             return self.problem is None or self.name not in ("gap", "density")
+        if self.name == "gap":
+            return setting_of(self.claim) == "arms" and not needs_means(self.claim)
         are_fixed = setting_of(self.claim) == "arms" and (
             self.problem or not needs_noise(self.claim)
         )
@@ -80,7 +93,7 @@ class Curve:
         return found.value
 
     def _at_once(self, points: Floats) -> Floats:
-        stated, values = self.stated, {**self.fixed, self.name: float(points[0])}
+        stated, values = self.stated, {**self.fixed, self.name: float(points[-1])}
         known: dict[str, Any] = {**self.fixed, self.name: points}
         applies, found = np.full(len(points), True), np.full(len(points), np.nan)
         if isinstance(stated, Formula):
@@ -97,10 +110,16 @@ class Curve:
             return np.full(len(points), self._at(points[0]))
         known, applies = self._known_on(instance, points)
         known |= instance.symbols_of(stated, self.seconds)
+        known.pop("gap", None)  # In the bound, it is each arm's own.
+        if self.name == "gap":
+            stated, known[_WIDENING.name] = stated.with_gaps_times(_WIDENING), points / points[-1]
         applies &= self._meets(stated, known)
         if applies.any():
             kept = {name: x[applies] if np.ndim(x) else x for name, x in known.items()}
-            found[applies] = self._over_structures(stated, instance, kept, int(applies.sum()))
+            try:
+                found[applies] = self._over_structures(stated, instance, kept, int(applies.sum()))
+            except AssumptionError as error:
+                self.reasons[str(error)] = None
         return found
 
     def _known_on(self, instance: AnyInstance, points: Floats) -> tuple[dict[str, Any], Flags]:
@@ -110,10 +129,10 @@ class Curve:
         known |= {**self.fixed, self.name: points}
         if assumption is None:
             return known, np.full(len(points), True)
-        least = least_v(instance, assumption, np.atleast_1d(known["epsilon"]))
+        least = self._least_v(instance, assumption, points)
         applies = np.isfinite(least)
         if assumption.uses_v and instance.v is None:
-            known["v"] = least if self.name == "epsilon" else float(least[0])
+            known["v"] = least if len(least) > 1 else float(least[0])
             applies = applies & (least > 0)
         elif assumption.uses_v:
             applies = least <= known["v"] * (1 + ROUNDING)
@@ -121,12 +140,25 @@ class Curve:
             self.reasons[f"it needs rewards {assumption.words}"] = None
         return known, np.broadcast_to(applies, points.shape).copy()
 
+    def _least_v(self, instance: AnyInstance, assumption: Assumption, points: Floats) -> Floats:
+        """With which every law meets the assumption: at each point, or once if it stays."""
+        if self.name == "gap":
+            laws = laws_by_gap(assumption, self.problem, self.fixed)
+
+            def moment(place: int, gap: float) -> float:
+                return assumption.least_v(laws[place](gap), instance.epsilon)
+
+            return _largest([partial(moment, k) for k in range(len(laws))], points, in_logs=False)
+        moments = [partial(assumption.least_v, law) for law in dict.fromkeys(instance.laws)]
+        epsilons = points if self.name == "epsilon" else np.array([instance.epsilon])
+        return _largest(moments, epsilons, in_logs=True)
+
     def _meets(self, stated: Formula | RegretBound, known: dict[str, Any]) -> Any:
         met = np.array(True)
         for condition in stated.preconditions:
             holds = evaluate(condition, known)
             if not np.all(holds):
-                self.reasons[f"it needs {readable(condition)}"] = None
+                self.reasons[f"it needs {readable(condition.subs(_WIDENING, 1))}"] = None
             met = met & holds
         return met
 
@@ -171,23 +203,17 @@ def _pieced(
     return found
 
 
-def least_v(instance: AnyInstance, assumption: Assumption, epsilons: Floats) -> Floats:
-    """At each of these increasing ε, the least v with which every law meets the assumption.
-
-    A log moment is convex in ε, so its chords show where a law cannot have the largest.
-    """
-    anchors = np.unique(np.linspace(0, len(epsilons) - 1, _MOMENT_ANCHORS).astype(int))
-    moments = {
-        law: [assumption.least_v(law, epsilon) for epsilon in epsilons[anchors]]
-        for law in dict.fromkeys(instance.laws)
-    }
-    largest = np.zeros(len(epsilons))
-    largest[anchors] = np.max(list(moments.values()), axis=0)
-    for law in sorted(moments, key=lambda law: -moments[law][-1]):
-        with np.errstate(all="ignore"):
-            ceiling = np.exp(np.interp(epsilons, epsilons[anchors], np.log(moments[law])))
+def _largest(moments: Sequence[Callable[[float], float]], points: Floats, in_logs: bool) -> Floats:
+    """At each increasing point. Each is convex, or its logarithm is, so chords rule out most."""
+    anchors = np.unique(np.linspace(0, len(points) - 1, _MOMENT_ANCHORS).astype(int))
+    known = np.array([[moment(x) for x in points[anchors].tolist()] for moment in moments])
+    largest = np.zeros(len(points))
+    largest[anchors] = known.max(axis=0)
+    for row in np.argsort(-known[:, -1]):
+        chords = np.interp(points, points[anchors], np.log(known[row]) if in_logs else known[row])
+        ceiling = np.exp(chords) if in_logs else chords
         for place in np.setdiff1d(np.flatnonzero(~(ceiling <= largest)), anchors):
-            largest[place] = max(largest[place], assumption.least_v(law, epsilons[place]))
+            largest[place] = max(largest[place], moments[row](float(points[place])))
     return largest
 
 

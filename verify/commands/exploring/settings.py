@@ -1,6 +1,7 @@
 """Where a bound is evaluated: at plain values, or on a problem that those values build or alter."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import sympy
@@ -10,7 +11,7 @@ from ....estimators.assumptions import BOUNDED, Assumption
 from ....estimators.errors import InputError, unknown
 from ....estimators.formula import Formula
 from ....estimators.ranges import require_in_range
-from ....estimators.symbols import arm_variance
+from ....estimators.symbols import arm_mean, arm_variance, best_mean
 from ... import limits
 from ...claim import Claim
 from ...instances.instance import Instance
@@ -105,6 +106,36 @@ def needs_noise(claim: Claim) -> bool:
     return isinstance(claim.formula, RegretBound) and claim.formula.uses(arm_variance)
 
 
+def needs_means(claim: Claim) -> bool:
+    """Whether the gaps alone do not set its value."""
+    bound = claim.formula
+    return isinstance(bound, RegretBound) and bound.uses(arm_mean, arm_variance, best_mean)
+
+
+def laws_by_gap(
+    assumption: Assumption, problem: AnyInstance | None, values: Values
+) -> list[Callable[[float], Law]]:
+    """Each distinct law that `problem_at` gives, as a function of the smallest gap."""
+
+    def built(place: int, gap: float) -> Law:
+        return _two_laws(assumption, {"epsilon": 1.0, **values, "gap": gap}, False)[place]
+
+    if isinstance(problem, Instance):
+        return list(dict(zip(problem.arms, _moving(problem), strict=True)).values())
+    return [partial(built, place) for place in (0, 1)]
+
+
+def _moving(problem: Instance) -> list[Callable[[float], Law]]:
+    if not (gaps := problem.gaps).any():
+        raise InputError("every arm of the problem is best, so it has no gap to change")
+    least = float(gaps[gaps > 0].min())
+
+    def moved(law: Law, own: float, gap: float) -> Law:
+        return law.shifted(own * (1 - gap / least)) if own else law
+
+    return [partial(moved, *arm) for arm in zip(problem.arms, gaps.tolist(), strict=True)]
+
+
 def dimension_in(values: Values) -> int:
     dim = values.get("dim", 1)
     if dim not in range(1, MOST_DIMENSIONS + 1):
@@ -143,11 +174,7 @@ def altered(problem: AnyInstance, values: Values) -> AnyInstance:
         problem = problem.changed(edges=random_edges(problem.n_arms, values["density"]))
     if "gap" in values:
         require_in_range(gap=values["gap"])
-        if not (gaps := problem.gaps).any():
-            raise InputError("every arm of the problem is best, so it has no gap to change")
-        shifts = gaps * (1 - values["gap"] / gaps[gaps > 0].min())
-        moved = zip(problem.arms, shifts.tolist(), strict=True)
-        problem = problem.changed(arms=[law.shifted(shift) for law, shift in moved])
+        problem = problem.changed(arms=[law(values["gap"]) for law in _moving(problem)])
     return problem
 
 

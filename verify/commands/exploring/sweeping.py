@@ -150,7 +150,8 @@ def _measured(
         except beside.TooLongError as error:
             notes.append(f"{label}: {error}.")
     means = [np.mean(found) for found in engine.map_groups(tasks).values()]
-    return Line(label, bound.at, np.array(list(tasks), float), np.array(means, float), "points")
+    x, y = np.array(list(tasks), float), np.array(means, float)
+    return Line(label, bound.at, x, y, "points", bound=bound)
 
 
 def _floor(

@@ -26,10 +26,14 @@ _AXES = {
     "epsilon": "ε",
     "delta": "δ",
     "gap": "gap, Δ",
-    "density": "edge probability",
+    "density": "density",
     "dim": "dimension, d",
 }
 _TIE = 1e-9  # Relative. Two bounds this close differ only by rounding.
+
+
+def _letter(name: str) -> str:
+    return _AXES.get(name, name).split(", ")[-1]
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Line:
     y: Floats
     style: Literal["line", "points", "limit"] = "line"
     curve: Curve | None = None  # Only a true bound has one, and only those are crossed.
+    bound: "Line | None" = None  # The one that it measures.
 
     @property
     def title(self) -> str:
@@ -83,11 +88,17 @@ class Sweep:
     @property
     def figure(self) -> Figure:
         series = tuple(
-            Series(printable(line.title), line.x[order], line.y[order], style=line.style)
+            Series(
+                printable(line.title),
+                line.x[order],
+                line.y[order],
+                style=line.style,
+                goes_with=printable(line.bound.title) if line.bound else None,
+            )
             for line in self.lines
             for order in [np.argsort(line.x)]
         )
-        title = ", ".join(f"{name} = {x:g}" for name, x in self.fixed.items())
+        title = ", ".join(f"{_letter(name)} = {x:.4g}" for name, x in self.fixed.items())
         axis = _AXES.get(self.name, self.name)
         is_log = self.name not in EVENLY_SPACED and bool(np.all(self.lines[0].x > 0))
         return Figure(title and f"At {title}", axis, self.quantity, series, log_x=is_log)
@@ -120,7 +131,7 @@ class Sweep:
 
     def remarks(self) -> list[str]:
         crossed = [
-            f"From {self.name} = {at:.6g}, {lower} is below {higher}."
+            f"From {_letter(self.name)} = {at:.6g}, {lower} is below {higher}."
             for at, lower, higher in self.crossings
         ]
         return [*crossed, *self.warnings]
