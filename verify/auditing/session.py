@@ -92,6 +92,8 @@ class Session:
             if error.kind == "protocol":
                 advice = "`banditcheck adapter` writes a template"
                 raise InputError(f"{self._target} {error.message}; {advice}") from None
+            if error.kind == "unsupported":
+                raise InputError(f"{self._target} {error.message}") from None
             if error.kind in ("hangs", "exits", "memory"):
                 self._stop()
             error.case = case

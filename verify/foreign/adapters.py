@@ -2,42 +2,74 @@
 
 from __future__ import annotations
 
+import ast
+import importlib
 import inspect
+import re
 from typing import Any
 
 
-class _OwnRewardsOnly:
+class OptionsError(Exception):
+    """The constructor does not take the options that were given."""
+
+
+class UnsupportedError(Exception):
+    """The audit cannot play this kind of target. The message follows the target's name."""
+
+
+def _refuse_contextual(kind: Any) -> None:
+    raise UnsupportedError(
+        f"is contextual ({kind.__name__}), and contextual policies cannot be audited yet"
+    )
+
+
+class _Adapter:
+    audited_object: Any  # The library's own, whose attributes a fault names.
+
     def observe_neighbor(self, arm: int, reward: float) -> None:
         """None of these libraries has side observations."""
 
 
-class SMPyBandits(_OwnRewardsOnly):
+class SMPyBandits(_Adapter):
     @staticmethod
     def build(kind: Any, problem: Any, options: dict[str, Any]) -> Any:
-        return kind(problem.n_arms, **_wanted(kind, horizon=problem.horizon), **options)
+        settings = {**_wanted(kind, nbArms=problem.n_arms, horizon=problem.horizon), **options}
+        return kind(**settings) if "nbArms" in settings else kind(problem.n_arms, **settings)
 
     def __init__(self, policy: Any, problem: Any) -> None:
         policy.startGame()
-        self.select, self.observe = policy.choice, policy.getReward
+        self.audited_object, self.select, self.observe = policy, policy.choice, policy.getReward
 
 
-class River(_OwnRewardsOnly):
+class River(_Adapter):
     @staticmethod
     def build(kind: Any, problem: Any, options: dict[str, Any]) -> Any:
-        return kind(**{**_wanted(kind, seed=problem.seed), **options})
+        from river import bandit, proba
+
+        settings = _wanted(kind, seed=problem.seed)
+        if issubclass(kind, bandit.ThompsonSampling):  # Its default, a mean, cannot be sampled.
+            settings.update(_wanted(kind, reward_obj=proba.Beta()))
+        return kind(**{**settings, **options})
 
     def __init__(self, policy: Any, problem: Any) -> None:
-        self._policy, self._arms, self.observe = policy, list(range(problem.n_arms)), policy.update
+        from river.bandit.base import ContextualPolicy
+
+        if isinstance(policy, ContextualPolicy):
+            _refuse_contextual(type(policy))
+        self.audited_object, self.observe = policy, policy.update
+        self._arms = list(range(problem.n_arms))
 
     def select(self) -> Any:
-        return self._policy.pull(self._arms)
+        return self.audited_object.pull(self._arms)
 
 
-class Mabwiser(_OwnRewardsOnly):
+class Mabwiser(_Adapter):
     """It must be fitted before it predicts. `warm_start` is the pulls of each arm before that."""
 
     @staticmethod
     def build(kind: Any, problem: Any, options: dict[str, Any]) -> Any:
+        if kind.__qualname__.startswith("NeighborhoodPolicy."):
+            _refuse_contextual(kind)
         settings = {name: value for name, value in options.items() if name != "warm_start"}
         return kind(**settings), options.get("warm_start", 0)
 
@@ -46,32 +78,38 @@ class Mabwiser(_OwnRewardsOnly):
 
         policy, pulls = policy if type(policy) is tuple else (policy, 0)
         arms = list(range(problem.n_arms))
-        self._bandit = policy if isinstance(policy, MAB) else MAB(arms, policy, seed=problem.seed)
-        self._bandit.fit([], [])
-        self._forced = arms[::-1] * pulls
+        bandit = policy if isinstance(policy, MAB) else MAB(arms, policy, seed=problem.seed)
+        if bandit.is_contextual:
+            _refuse_contextual(type(bandit.neighborhood_policy or bandit.learning_policy))
+        if len(bandit.arms) != len(arms):
+            raise UnsupportedError(f"has {len(bandit.arms)} arms; build it with problem.n_arms")
+        if not bandit._is_initial_fit:  # Fitting again would erase what it has learnt.
+            bandit.fit([], [])
+        self.audited_object, self._forced = bandit, arms[::-1] * pulls
 
     def select(self) -> Any:
-        return self._forced.pop() if self._forced else self._bandit.predict()
+        bandit = self.audited_object
+        return self._forced.pop() if self._forced else bandit.arms.index(bandit.predict())
 
     def observe(self, arm: int, reward: float) -> None:
-        self._bandit.partial_fit([arm], [reward])
+        self.audited_object.partial_fit([self.audited_object.arms[arm]], [reward])
 
 
-class PyXAB:
+class PyXAB(_Adapter):
     @staticmethod
     def build(kind: Any, problem: Any, options: dict[str, Any]) -> Any:
         budget = _wanted(kind, rounds=problem.horizon, n=problem.horizon)
         return kind(domain=[[0, 1] for _ in range(problem.dim)], **{**budget, **options})
 
     def __init__(self, policy: Any, problem: Any) -> None:
-        self._policy, self._round = policy, 0
+        self.audited_object, self._round = policy, 0
 
     def select(self) -> Any:
         self._round += 1
-        return self._policy.pull(self._round)
+        return self.audited_object.pull(self._round)
 
     def observe(self, arm: Any, reward: float) -> None:
-        self._policy.receive_reward(self._round, reward)
+        self.audited_object.receive_reward(self._round, reward)
 
 
 _ADAPTERS: dict[str, Any] = {
@@ -94,8 +132,18 @@ def _adapter_of(kind: Any) -> Any:
     return next((_ADAPTERS[home] for home in homes if home in _ADAPTERS), None)
 
 
-class OptionsError(Exception):
-    """The constructor does not take the options that were given."""
+def _built(value: Any, library: str) -> Any:
+    """Text such as `proba.Beta(2, 3)` stands for a new object of one of the library's classes."""
+    if not (isinstance(value, str) and re.fullmatch(r"\w+(\.\w+)+\(.*\)", value)):
+        return value
+    *path, name = value.partition("(")[0].split(".")
+    try:
+        module = importlib.import_module(".".join([library, *path[path[0] == library :]]))
+        call: Any = ast.parse(value, mode="eval").body
+        keywords = {each.arg: ast.literal_eval(each.value) for each in call.keywords}
+        return getattr(module, name)(*map(ast.literal_eval, call.args), **keywords)
+    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        raise OptionsError(f"{value} makes no object of {library}: {error}") from None
 
 
 def adapted(target: Any, options: dict[str, Any]) -> Any:
@@ -104,7 +152,9 @@ def adapted(target: Any, options: dict[str, Any]) -> Any:
 
     def from_class(problem: Any) -> Any:
         try:
-            policy = library.build(target, problem, options)
+            home = next(name for name, each in _ADAPTERS.items() if each is library)
+            settings = {name: _built(value, home) for name, value in options.items()}
+            policy = library.build(target, problem, settings)
         except TypeError as error:
             raise OptionsError(error) from None
         return library(policy, problem)

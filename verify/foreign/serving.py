@@ -18,7 +18,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from .adapters import OptionsError, adapted
+from .adapters import OptionsError, UnsupportedError, adapted
 from .loading import load
 from .playing import BreachError, Clock, play
 from .programs import Program
@@ -79,6 +79,8 @@ def _describe(error: BaseException) -> dict[str, str]:
         return {"kind": error.args[0], "message": error.args[1]}
     if isinstance(error, OptionsError):
         return {"kind": "protocol", "message": f"cannot be built ({error}); see --init"}
+    if isinstance(error, UnsupportedError):
+        return {"kind": "unsupported", "message": str(error)}
     if isinstance(error, MemoryError):
         traceback.clear_frames(error.__traceback__)
         return {"kind": "memory", "message": "ran out of memory"}
@@ -91,8 +93,10 @@ def _describe(error: BaseException) -> dict[str, str]:
 
 
 def _end() -> None:
-    """With every process that the target started."""
-    os.killpg(0, signal.SIGKILL)
+    """With every process that the target started, if the worker has a session of its own."""
+    if os.getsid(0) == os.getpid():  # Otherwise its group is its caller's too.
+        os.killpg(os.getpid(), signal.SIGKILL)
+    os._exit(0)
 
 
 def serve(requests: int, replies: int, last_resort: int) -> None:

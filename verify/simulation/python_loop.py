@@ -139,6 +139,8 @@ def play_python(
             deque(playing.drive(made, problem, env), maxlen=0)
     except playing.BreachError as error:
         raise InputError(f"{algorithm.name} {error.args[1]}") from None
+    except adapters.UnsupportedError as error:
+        raise InputError(f"{algorithm.name} {error}") from None
     except Exception as error:  # The policy is the user's.
         cause = f"{type(error).__name__}: {error}"
         raise InputError(f"{algorithm.name} raised {cause}; try banditcheck audit") from None
