@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, make_dataclass
+from dataclasses import dataclass, fields, make_dataclass
 from functools import cache, lru_cache
 from typing import Any
 
@@ -60,19 +60,34 @@ def index_policy(
     if moment is ...:
         moment = None if named.definition == Definition() else named.assumption
     stated = _Stated(name, formula, confidence, named, own, side_observations)
-    settings = [(key, float, _parameter(key, x)) for key, x in defaults.items()]
-    parameter_type = make_dataclass("IndexParameters", settings, bases=(Scaled,), frozen=True)
     stated.source(is_scaled=False)  # It refuses what cannot be compiled.
-    return Algorithm(
+    return _IndexPolicy(
         name,
         title or name,
         assumption_named(moment),
-        parameter_type,
+        _parameter_type(tuple(defaults.items())),
         stated.learner,
         stated.rule,
         "graph" if side_observations else "arms",
         keeps_samples=named.definition.blocks is not None,
     )
+
+
+class _IndexPolicy(Algorithm[Any]):
+    """Its class of parameters is made at run time, so a worker process must make it anew."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = fields(self.parameter_type)[len(fields(Scaled)) :]
+        return vars(self) | {"parameter_type": tuple((each.name, each.default) for each in own)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, parameter_type=_parameter_type(state["parameter_type"]))
+
+
+@cache
+def _parameter_type(defaults: tuple[tuple[str, float], ...]) -> type[Scaled]:
+    settings = [(key, float, _parameter(key, x)) for key, x in defaults]
+    return make_dataclass("IndexParameters", settings, bases=(Scaled,), frozen=True)
 
 
 def _parameter(name: str, default: float) -> Any:

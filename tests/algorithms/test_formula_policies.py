@@ -137,3 +137,9 @@ MINE = index_policy(mean + sqrt(2 * log(t) / n), name="mine")
         "audit-log", tmp_path / "run.csv", *problem, "--as", mine, "--param", "multiplier=2"
     )
     assert wrong.exit_code == 1
+
+
+def test_worker_processes_play_a_formula_with_parameters_as_this_one_does():
+    mine = index_policy(mean + sqrt(sympy.Symbol("c") * log(t) / n), name="m", parameters={"c": 2})
+    here, there = (simulate(mine, "kl-ucb", problem=COINS, runs=2, jobs=jobs) for jobs in (1, 2))
+    assert there.to_json() == here.to_json()
