@@ -45,7 +45,9 @@ class EpochWalk(ABC):
             elif end >= len(self.history.choices):
                 return Ruling(None)
             else:
-                walks += [(epoch + 1, end, kept) for kept in self._survivors(epoch, end, active)]
+                walks += [
+                    (epoch + 1, end, kept) for kept in self._survivors(epoch, start, end, active)
+                ]
         return Ruling(None, undecided="too many arms lie within rounding of an elimination margin")
 
     def staying(self, start: int, active: Flags) -> int | Breach:
@@ -68,15 +70,13 @@ class EpochWalk(ABC):
         expected = f"epoch {epoch}, from round {start + 1:,}, gives {share} to {listed(quotas > 0)}"
         return Breach(start + place + 1, seen, expected)
 
-    def observations(self, arm: int, end: int, delta: float = 1.0) -> Observations:
-        count, slack = (
-            int(np.searchsorted(self.history.rounds[arm], end, "right")),
-            self.history.slack,
-        )
+    def observations(self, arm: int, end: int, delta: float = 1.0, start: int = 0) -> Observations:
+        first, last = np.searchsorted(self.history.rounds[arm], (start, end), "right")
+        slack = self.history.slack
         return Observations(
-            self.history.rewards[arm][:count],
-            slack[arm][:count] if slack else 0.0,
-            np.array([count]),
+            self.history.rewards[arm][first:last],
+            slack[arm][first:last] if slack else 0.0,
+            np.array([last - first]),
             np.array([delta]),
             delta,
             self.known,
@@ -86,10 +86,10 @@ class EpochWalk(ABC):
     def known(self) -> dict[str, float]:
         return {name: getattr(self.problem, name) for name in ("epsilon", "v", "n_arms", "horizon")}
 
-    def _survivors(self, epoch: int, end: int, active: Flags) -> list[Flags]:
+    def _survivors(self, epoch: int, start: int, end: int, active: Flags) -> list[Flags]:
         """Every set of arms that may stay; the likeliest last."""
-        arms = np.flatnonzero(active)
-        found = [self.limits(epoch, self.observations(arm, end)) for arm in arms.tolist()]
+        arms, since = np.flatnonzero(active), start if self.reading.per_phase else 0
+        found = [self.limits(epoch, self.observations(a, end, start=since)) for a in arms.tolist()]
         low, high, radius = np.array(found).T
         rounding = TOLERANCE * (np.abs(high).max() + radius.max())
         sure = low + radius >= _best_other(high - radius) + rounding

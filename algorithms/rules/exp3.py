@@ -25,6 +25,7 @@ class Exp3Rule(SamplingRule):
     designs = (
         Design((0.2, 0.5, 0.8), 30, 200),
         Design((0.1, 0.3, 0.5, 0.7, 0.9), 12, 1500, has_coins=False),
+        Design((0.97, 0.03), 1, 20_000),  # Weights that are never rescaled overflow by then.
     )
     gamma: float
     shared_with: Literal["all", "last", "none"] = "all"

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
 from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Max
+from sympy import Expr, Max
 
 from ...estimators.arrays import Floats, Ints
 from ...estimators.formula import Formula, evaluate
@@ -18,10 +18,11 @@ from ..problem import Problem
 from ..statements import Index
 from . import estimates
 from .estimates import SIDES, Observations
+from .mistyping import mistyped, scaled_terms
 from .rewards import RewardRange, Trial
 from .rule import OURS, TOLERANCE, Breach, FreeConstant, Reading, Rule, Ruling, Slip
 from .slips import block_readings, estimator_slips, scaled_part
-from .trials import for_indices
+from .trials import fading, for_indices
 
 _ROOT_SLACK = 1e-4
 
@@ -152,7 +153,10 @@ class IndexRule(Rule):
         return any(f.expression.has(horizon) for f in (self.index.bonus, self.index.confidence))
 
     def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
-        return for_indices(rewards, rng, in_stages=False)
+        trials = for_indices(rewards, rng, in_stages=False)
+        yield from islice(trials, 3)
+        yield fading(rewards)
+        yield from trials
 
     def readings(self) -> Iterator[Reading]:
         on_arrival = self.index.threshold and not self.index.retruncates
@@ -194,6 +198,22 @@ class IndexRule(Rule):
             lambda part: part.base ** (part.exp / epsilon),
         )
         yield with_index("with 1/(1+ε) as the radius's exponent", bonus=Formula(misprinted))
+        for words, wrong in mistyped(self._written_out):
+            yield Slip(words, self._with_bonus_of(wrong))
+        for slack in (1e-3, 1e-2, 1e-1) if self.index.bonus.expression.has(kl_upper) else ():
+            yield Slip(f"with its root found only to {slack:g}", self, {"root_slack": slack})
 
     def free_constants(self) -> Iterator[FreeConstant]:
-        return scaled_part(self.index, "threshold", "threshold", self._restated)
+        yield from scaled_part(self.index, "threshold", "threshold", self._restated)
+        yield from scaled_terms(self._written_out, self._with_bonus_of)
+
+    @property
+    def _written_out(self) -> Expr:
+        """The bonus, with δ's schedule in its place."""
+        if self.delta:
+            return self.index.bonus.expression
+        schedule = self.index.confidence.expression.xreplace({Max(t, 2): t})
+        return self.index.bonus.expression.xreplace({delta: schedule})
+
+    def _with_bonus_of(self, expression: Expr) -> Self:
+        return self._restated(replace(self.index, bonus=Formula(expression)))

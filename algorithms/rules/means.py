@@ -84,9 +84,9 @@ class SoftmaxRule(_OnMeans):
     temperature: float
 
     def table(self, seen: Tallies, reading: Reading) -> Floats:
-        scores = self.scores(seen)
-        weights = np.exp((scores - scores.max(axis=0)) / self.temperature)
-        return np.asarray(weights / weights.sum(axis=0))
+        scores = self.scores(seen) / self.temperature
+        weights = np.exp(scores - scores.max(axis=0))
+        return np.asarray(np.maximum(weights / weights.sum(axis=0), 1e-300))
 
     @property
     def learns(self) -> bool:  # type: ignore[override]
@@ -94,5 +94,7 @@ class SoftmaxRule(_OnMeans):
 
     def slips(self) -> Iterator[Slip]:
         inverse = replace(self, temperature=1 / self.temperature)
-        yield Slip("with the means multiplied by the temperature", inverse)
+        if inverse != self:
+            yield Slip("with the means multiplied by the temperature", inverse)
+        yield Slip("that favours low means", replace(self, temperature=-self.temperature))
         yield from super().slips()

@@ -1,8 +1,9 @@
 """Runs laid end to end, and what a policy knew before each of their rounds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -40,6 +41,30 @@ class Plays(History):
             return history
         own = history.without_side_observations()
         return Plays(own.choices, own.rounds, own.rewards, own.slack)
+
+    @classmethod
+    def joined(cls, runs: Sequence[History]) -> "Plays":
+        """Runs of an audit, whose rewards are exact."""
+        parts = [cls.of(run) for run in runs]
+        starts = np.cumsum([0, *(len(part.choices) for part in parts[:-1])])
+        arms = range(len(parts[0].rounds))
+        pairs = list(zip(parts, starts, strict=True))
+        return Plays(
+            np.concatenate([part.choices for part in parts]),
+            [np.concatenate([part.rounds[arm] + start for part, start in pairs]) for arm in arms],
+            [np.concatenate([part.rewards[arm] for part in parts]) for arm in arms],
+            starts=starts,
+        )
+
+    def runs(self) -> Iterator["Plays"]:
+        for start, end in pairwise([*self.starts.tolist(), len(self.choices)]):
+            kept = [slice(*came.searchsorted((start, end), "right")) for came in self.rounds]
+            yield Plays(
+                self.choices[start:end],
+                [came[part] - start for came, part in zip(self.rounds, kept, strict=True)],
+                [paid[part] for paid, part in zip(self.rewards, kept, strict=True)],
+                self.slack and [by[part] for by, part in zip(self.slack, kept, strict=True)],
+            )
 
     def without_side_observations(self) -> Self:
         return self

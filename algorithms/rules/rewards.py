@@ -28,7 +28,7 @@ class Trial(NamedTuple):
     told: Mapping[str, Any]  # epsilon, v and delta.
     edges: Sequence[tuple[int, int]] = ()
     peaks: Sequence[Cone] = ()
-    runs: int = 1  # Several runs read on where the last stopped, round and round the tapes.
+    runs: int = 1  # Each further run has another seed, and starts elsewhere on the tapes.
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ class Reading(NamedTuple):
     root_slack: float = 0.0  # How far an index that solves an equation may be from the root.
     unpulled: Unpulled = "first"
     counts_rewards: bool = False  # When rewards come late, the clock waits for them.
+    per_phase: bool = False  # An epoch's means use only its own samples.
     # These two are faults, which an audit names.
     forced_start: bool = False  # The first K choices are free.
     stale_indices: bool = False  # The radius keeps the δ of the arm's last observation.
@@ -125,6 +126,12 @@ class Rule(ABC):
     def free_constants(self) -> Iterator[FreeConstant]:
         """Constants that no parameter describes."""
         yield from ()
+
+    def nudged_to(self, factor: float) -> str:
+        """What a nudge does to the constant, in words."""
+        value = getattr(self.nudged(factor), self.nudged_constant, None)
+        is_own = value is not None and self.nudged_constant != "multiplier"
+        return f"at {value:.3g}" if is_own else f"times {factor:.3g}"
 
     def nudged(self, factor: float) -> Self:
         """A wrong rule, for a control: its main constant is this many times as large."""

@@ -16,8 +16,7 @@ from .plays import Plays, Tallies
 from .rewards import RewardRange, Trial
 from .rule import OURS, Breach, Reading, Rule, Ruling, Unpulled
 
-_ROUNDS_FOR_RIVALS = 60_000  # After these, only the cheap general bets go on.
-_TAPE = 997  # A prime, so that runs start at different places on it.
+_LEAST_TAPE = 1000
 
 
 class Design(NamedTuple):
@@ -32,9 +31,11 @@ class Design(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class SamplingRule(Rule):
     is_statistical = True
-    nudges: ClassVar[tuple[float, ...]] = (2.0, 1.5, 1.2, 1.1)
+    nudges: ClassVar[tuple[float, ...]] = (2.0, 1.5, 1.2, 1.1, 1.05)
     unpulled: ClassVar[tuple[Unpulled, ...]] = ("zero", "first")
     designs: ClassVar[tuple[Design, ...]]
+    # The rounds times arms on which other rules are tried too. General bets cost far less.
+    cells_for_rivals: ClassVar[int] = 1_200_000
     side_observations: bool = False
 
     @abstractmethod
@@ -50,10 +51,18 @@ class SamplingRule(Rule):
                 table = np.where(fresh.any(axis=0), fresh | plays.is_late, table)
             yield seen, table
 
+    def obstacle(self, history: History) -> str | None:
+        """Why it cannot judge this history, if it cannot."""
+        if self.needs_coins and not all(np.isin(paid, (0, 1)).all() for paid in history.rewards):
+            return "it is stated for rewards of 0 and 1"
+        return None
+
     def plays_of(self, history: History, problem: Problem) -> Plays:
         return Plays.of(history)
 
     def __call__(self, history: History, problem: Problem, reading: Reading = OURS) -> Ruling:
+        if obstacle := self.obstacle(history):
+            return Ruling(None, undecided=obstacle)
         plays, rules = self.plays_of(history, problem), self._rivals()
         rivals = {name: rule.chances(plays, reading) for name, rule in rules.items()}
         bets = Bets(plays.choices, len(plays.rounds), list(rivals), self.false_alarms)
@@ -61,7 +70,7 @@ class SamplingRule(Rule):
             barred = seen.rows[table[plays.choices[seen.rows], np.arange(len(seen.rows))] == 0]
             if len(barred) and barred[0] < 200:  # Most wrong readings end here, at little cost.
                 return _barred(plays, int(barred[0]))
-            rivals = rivals if seen.rows[0] < _ROUNDS_FOR_RIVALS else {}
+            rivals = rivals if seen.rows[0] * len(table) < self.cells_for_rivals else {}
             bets.play(seen, table, {name: next(rival)[1] for name, rival in rivals.items()})
             if len(barred) and barred[0] < (bets.won_in or math.inf):
                 return _barred(plays, int(barred[0]))
@@ -110,8 +119,9 @@ class SamplingRule(Rule):
 
     def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
         for means, runs, rounds, has_coins in self.designs:
-            centres, lots = rng.permutation(means)[:, None], rng.random((len(means), _TAPE))
-            shares = centres + (2 * lots - 1) * np.minimum(centres, 1 - centres)
+            centres = rng.permutation(means)[:, None]
+            lots = rng.random((len(means), max(rounds, _LEAST_TAPE)))
+            shares = (centres + (2 * lots - 1) * np.minimum(centres, 1 - centres)).round(4)
             if has_coins or rewards.binary or self.needs_coins:
                 shares = lots < centres
             yield Trial(list(rewards.placed(shares)), rounds, rounds, {}, runs=runs)
@@ -129,5 +139,5 @@ class TallyRule(SamplingRule):
 
 
 def _barred(plays: Plays, row: int) -> Ruling:
-    breach = Breach(row + 1, f"pulled arm {plays.choices[row]}", "that arm has no chance")
+    breach = Breach(row + 1, f"pulled arm {plays.choices[row]}", "that arm had no chance")
     return Ruling(breach, 1.0)

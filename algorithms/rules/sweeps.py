@@ -112,12 +112,15 @@ class SweepRule(Rule):
             yield reading
             if self.epochs.blocks:
                 yield reading._replace(floorless=True)
+            if self.anew_each_sweep:  # AAE-AlphaSample's paper does not say which samples count.
+                yield reading._replace(per_phase=True)
 
     def _restated(self, epochs: Epochs) -> Self:
         return replace(self, epochs=epochs)
 
     def slips(self) -> Iterator[Slip]:
-        return estimator_slips(self.epochs, self._restated)
+        yield from estimator_slips(self.epochs, self._restated)
+        yield Slip("with each epoch's own samples alone", self, {"per_phase": True})
 
     def free_constants(self) -> Iterator[FreeConstant]:
         yield from scaled_part(self.epochs, "accuracy", "margin", self._restated)

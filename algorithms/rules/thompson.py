@@ -8,17 +8,16 @@ import numpy as np
 import scipy
 
 from ...estimators.arrays import Floats
-from ..history import History
-from ..problem import Problem
 from .plays import Tallies
-from .rule import OURS, FreeConstant, Reading, Ruling, Slip
+from .rule import FreeConstant, Reading, Slip
 from .sampling import Design, TallyRule
 
 _NODES = 40
 _ROUNDS_AT_ONCE = 256  # So that the work stays in the processor's cache.
 _DOUBT = 2e-3  # A round whose chances add up no better than this is left open.
+_CELLS_FOR_RIVALS = 150_000
 # Short runs, since a posterior soon settles, and then shows little.
-_DESIGNS = (Design((0.35, 0.5, 0.65), 150, 20), Design((0.45, 0.55), 40, 100))
+_DESIGNS = (Design((0.35, 0.5, 0.65), 400, 20), Design((0.45, 0.55), 40, 200))
 
 
 def chances_of_highest(
@@ -64,16 +63,12 @@ class BetaRule(TallyRule):
     suspects = "the prior, what counts as a success and as a failure, and whether each draw is new"
     nudged_constant = "the weight of a reward"
     needs_coins = True
-    nudges = (2.0, 1.4)
+    nudges = (2.0, 1.5, 1.25)
     designs = _DESIGNS
+    cells_for_rivals = _CELLS_FOR_RIVALS
     prior_a: float
     prior_b: float
     failures: Literal["misses", "trials", "none", "swapped"] = "misses"
-
-    def __call__(self, history: History, problem: Problem, reading: Reading = OURS) -> Ruling:
-        if not all(np.isin(rewards, (0, 1)).all() for rewards in history.rewards):
-            return Ruling(None, undecided="Beta Thompson sampling is judged on rewards of 0 and 1")
-        return super().__call__(history, problem, reading)
 
     def table(self, seen: Tallies, reading: Reading) -> Floats:
         wins = np.clip(seen.sums, 0, seen.counts)
@@ -114,8 +109,9 @@ class BetaRule(TallyRule):
 class GaussianRule(TallyRule):
     suspects = "the posterior's mean and spread, and whether each draw is new"
     nudged_constant = "sigma"
-    nudges = (2.0, 1.25)
-    designs = (Design((0.2, 0.5, 0.8), 150, 20), Design((0.35, 0.65), 40, 100, has_coins=False))
+    nudges = (2.0, 1.4, 1.2)
+    cells_for_rivals = _CELLS_FOR_RIVALS
+    designs = (Design((0.2, 0.5, 0.8), 400, 20), Design((0.35, 0.65), 40, 200, has_coins=False))
     sigma: float
     prior_count: float
     decay: float = 0.5  # The spread falls as this power of the count.

@@ -74,6 +74,16 @@ def for_indices(rewards: RewardRange, rng: np.random.Generator, in_stages: bool)
         yield Trial(list(map(rewards.allowed, tapes)), horizon, rounds, told, edges)
 
 
+def fading(rewards: RewardRange) -> Trial:
+    """Each leader in turn falls behind, so that even a policy that hardly explores must choose."""
+    pulls = np.arange(400)
+    shares = [0.1 + (0.9 - 0.07 * arm) / (1 + pulls / (40 + 25 * arm)) for arm in range(4)]
+    if rewards.binary:  # Successes come as often as the shares say.
+        shares = [np.diff(np.ceil(np.r_[0, share.cumsum()])) for share in shares]
+    v = max(max(map(abs, rewards.span)) ** 2, 1.0)
+    return Trial(list(map(rewards.placed, shares)), 800, 800, {"epsilon": 1.0, "v": v})
+
+
 def near_margins(rewards: RewardRange, epochs: Epochs, rng: np.random.Generator) -> Iterator[Trial]:
     """v follows the margin, so that even a late epoch is short."""
     for number in range(36):

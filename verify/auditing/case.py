@@ -38,6 +38,7 @@ class Case(Model):
     problem: StoredProblem
     tapes: list[list[float]] = Field(min_length=1)
     rounds: int = Field(ge=1)
+    runs: int = Field(default=1, ge=1)  # For a statistical rule; see `probes.recording`.
     peaks: list[Peak] = Field(default_factory=list)
     side_rewards: list[float] = Field(default_factory=list)  # In place of the neighbours' tapes.
     least_samples: int = 1  # An estimator may refuse fewer.

@@ -1,6 +1,6 @@
 """Holds histories against a rule: ours, an audited target's, or those of a log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -8,6 +8,7 @@ from ....algorithms.algorithm import AnyAlgorithm
 from ....algorithms.history import History
 from ....algorithms.parameters import Variant
 from ....algorithms.problem import Problem
+from ....algorithms.rules.plays import Plays
 from ....algorithms.rules.rule import OURS, Reading, Rule, Ruling
 from ...verdict import Control, Power
 
@@ -22,6 +23,11 @@ class Record(NamedTuple):
 
     def until(self, round_: int) -> "Record":
         return self._replace(history=self.history.until(round_))
+
+    def runs(self) -> Iterator["Record"]:
+        """Each on its own, if several were laid end to end."""
+        runs = self.history.runs() if isinstance(self.history, Plays) else [self.history]
+        return (self._replace(history=run) for run in runs)
 
 
 class Judge:
@@ -71,6 +77,15 @@ class Judge:
         other.readings = list(self.readings)
         return other
 
+    def at_level(self, alpha: float) -> "Judge":
+        other = self.but()
+        other.rule = replace(self.rule, false_alarms=alpha)
+        return other
+
+    def is_pinned_by(self, records: Sequence[Record]) -> bool:
+        """Whether the choices, once judged, say something: a wrong constant does not fit them."""
+        return all(control.refuted for control in self.controls(records, _NUDGES[:1])[0])
+
     @property
     def notes(self) -> set[str]:
         reading = self.readings[0]
@@ -83,7 +98,14 @@ class Judge:
             "Its epochs may be shorter than k, as printed; gou2023.thm5.printed shows the risk.": (
                 reading.floorless
             ),
+            "Its means use each phase's own samples, which is no fault.": reading.per_phase,
         }
+        if nearest := self._nearest:
+            values = " or ".join(self.rule.nudged_to(factor) for factor in nearest)
+            remarks[
+                f"The same choices refute {self.rule.nudged_constant} {values}, "
+                "so a change of that size would be caught."
+            ] = True
         return {note for note, applies in remarks.items() if applies}
 
     @property
@@ -92,14 +114,16 @@ class Judge:
         above = sorted(factor for factor in self._refused_nudges if factor > 1)
         return above[:1] + sorted(self._refused_nudges.difference(above))[-1:]
 
-    def controls(self, records: Sequence[Record]) -> tuple[list[Control], list[Power]]:
+    def controls(
+        self, records: Sequence[Record], nudges: Sequence[float] = _NUDGES
+    ) -> tuple[list[Control], list[Power]]:
         """The same choices, once judged, must be refused under a wrong constant."""
         if self.rule.is_statistical:
             nearest = [Power(self.rule.nudged_constant, x, of_rule=True) for x in self._nearest]
             return [Control("twice or half the constant", bool(nearest))], nearest
         sample = [record.until(ROUNDS_FOR_CONTROLS) for record in records[:12]]
         caught = []
-        for nudge in _NUDGES:
+        for nudge in nudges:
             wrong = self.but(self.rule.nudged(nudge))
             if not any(wrong.under(self.readings[0], record).breach for record in sample):
                 break

@@ -1,0 +1,90 @@
+"""What a policy may be doing in place of its rule: a variant, a slip, or another constant."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ....algorithms.rules.rule import FreeConstant
+from .judge import Judge
+
+
+class Explanation(NamedTuple):
+    """A rule that a policy may be following, and how to say so."""
+
+    judge: Judge
+    words: str = ""  # They follow the algorithm's title.
+    settings: Mapping[str, str] = {}  # The parameters that give this rule, if any do.
+
+    def described(self, claimed: Judge | None = None) -> str:
+        """With the options that would ask for it, beyond those of the rule that was `claimed`."""
+        algorithm = self.judge.algorithm
+        is_claimed = claimed is not None and claimed.algorithm is algorithm
+        options = [] if is_claimed else [f"--as {algorithm.name}"]
+        options += [f"--param {name}={value}" for name, value in self.settings.items()]
+        named = f"{algorithm.title} {self.words}".strip()
+        is_slip = self.words and not self.settings
+        return f"{named} ({' '.join(options)})" if options and not is_slip else named
+
+
+class Constant(NamedTuple):
+    """A number to be fitted, and the rule at each of its values."""
+
+    words: str  # With {0} for its value.
+    judge_at: Callable[[float], Judge]
+    logarithms: tuple[float, float]
+    parameter: str | None = None
+
+    def at(self, value: float, wording: str = "{}") -> Explanation:
+        words = f"with {self.words.format(wording.format(shown(value)))}"
+        settings = {self.parameter: shown(value)} if self.parameter else {}
+        return Explanation(self.judge_at(value), words, settings)
+
+
+def shown(value: float) -> str:
+    if 0 < value < 1e-3:
+        return np.format_float_scientific(value, 5, trim="-", exp_digits=1)
+    return f"{value:g}"
+
+
+def switches(judge: Judge) -> Iterator[Explanation]:
+    """Each choice that the algorithm offers, made the other way; and greedy play."""
+    algorithm = judge.algorithm
+    changes: dict[str, tuple[str, Any]] = {
+        each.name: (each.metadata["switch"], not each.default)
+        for each in fields(algorithm.parameter_type)
+        if "switch" in each.metadata
+    }
+    if "multiplier" in algorithm.parameters:
+        changes["multiplier"] = "with no exploration", 0
+    for name, (words, value) in changes.items():
+        yield Explanation(judge.but(None, **{name: value}), words, {name: str(value).lower()})
+
+
+def slips(judge: Judge) -> Iterator[Explanation]:
+    for slip in judge.rule.slips():
+        other = judge.but(slip.rule)
+        other.readings = list(dict.fromkeys(r._replace(**slip.reading) for r in judge.readings))
+        yield Explanation(other, slip.words)
+
+
+def parameters(judge: Judge) -> Iterator[Constant]:
+    def with_parameter(name: str, value: float) -> Judge:
+        return judge.but(None, **{name: value})
+
+    for each in fields(judge.algorithm.parameter_type):
+        if fit := each.metadata.get("fitted"):
+            yield Constant(fit.words, partial(with_parameter, each.name), fit.logarithms, each.name)
+
+
+def constants(judge: Judge) -> Iterator[Constant]:
+    """Its parameters, and then the constants that no parameter describes."""
+
+    def with_rule(constant: FreeConstant, value: float) -> Judge:
+        return judge.but(constant.rule_at(value))
+
+    yield from parameters(judge)
+    for constant in judge.rule.free_constants():
+        yield Constant(constant.words, partial(with_rule, constant), constant.logarithms)

@@ -1,0 +1,94 @@
+"""Fits a constant of a rule that draws no lots: the nearer it is, the later the first breach."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from ....algorithms.rules.rule import Reading
+from .explanations import Constant, Explanation
+from .judge import Judge, Record
+
+LONGEST = 30_000  # Rounds.
+_SURVIVES = 2 * math.log(LONGEST)
+_ROUND_NUMBERS = (0.5, 2.0, 0.25, 4.0, 2**-0.5, 2**0.5, 0.1, 0.05, 0.01, 1e-3, 1e-4)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """Seconds of this thread's own work, so that a busy machine finds the same causes."""
+
+    seconds: float
+    started: float = field(default_factory=time.thread_time)
+
+    def __bool__(self) -> bool:
+        return time.thread_time() < self.started + self.seconds
+
+
+def _lasts(judge: Judge, reading: Reading, record: Record) -> float:
+    breach = judge.under(reading, record).breach
+    return math.log(breach.round) if breach else _SURVIVES
+
+
+def with_likeliest_readings(judge: Judge, record: Record) -> Judge:
+    """A few for each clock."""
+    ranked = sorted(
+        judge.readings, key=lambda r: (r.clock**2 + r.clock / 2, -_lasts(judge, r, record))
+    )
+    other = judge.but()
+    other.readings = [r for _, alike in groupby(ranked, lambda r: r.clock) for r in list(alike)[:3]]
+    return other
+
+
+def fitted(
+    constant: Constant, records: Sequence[Record], allowance: Allowance
+) -> Explanation | None:
+    """The plainest value under which the rule allows every choice."""
+    for value in _candidates(constant, records, allowance):
+        if (found := constant.at(value)).judge.fits(records):
+            return found
+    return None
+
+
+def _candidates(
+    constant: Constant, records: Sequence[Record], allowance: Allowance
+) -> Iterator[float]:
+    low, high = constant.logarithms
+    readings = constant.judge_at(0.5).readings
+    # Of each clock's readings, the one that allows most.
+    by_clock = groupby(sorted(readings, key=lambda r: abs(r.clock + 0.25)), lambda r: r.clock)
+    for reading in [max(alike, key=lambda r: r.root_slack) for _, alike in by_clock]:
+        if best := _longest_lived(constant, reading, records, allowance):
+            rounded = [float(f"{best:.{digits}g}") for digits in range(1, 10)]
+            near = [x for x in _ROUND_NUMBERS if abs(math.log(x / best)) < 0.3]
+            yield from (x for x in dict.fromkeys([*near, *rounded]) if math.log(x) < high)
+    # The search misses a value whose neighbours fail no later than any other.
+    near_one = [1 + step / 100 for step in (*range(-5, 6), -10, 10)]
+    yield from (x for x in (*_ROUND_NUMBERS, *near_one) if low < math.log(x) < high and allowance)
+
+
+def _longest_lived(
+    constant: Constant, reading: Reading, records: Sequence[Record], allowance: Allowance
+) -> float | None:
+    low, high = constant.logarithms
+    record_so_far, stalled = -math.inf, 0
+    for points in (15, *[7] * 14):
+        if not allowance or stalled == 3:
+            break
+        grid = np.linspace(low, high, points)
+        judges = (constant.judge_at(math.exp(x)) for x in grid)
+        scores = np.array([sum(_lasts(j, reading, record) for record in records) for j in judges])
+        best = np.flatnonzero(scores == scores.max())
+        if scores.max() > len(records) * _SURVIVES - 1e-9:
+            return math.exp(grid[best].mean())
+        if len(best) == points:
+            break
+        stalled = 0 if scores.max() > record_so_far else stalled + 1
+        record_so_far = max(record_so_far, scores.max())
+        if len(best) > 2:  # Far off, the score is flat, so the peak lies at the plateau's edge.
+            best = best[:1] if best[-1] == points - 1 else best[-1:] if best[0] == 0 else best
+        low, high = grid[max(best[0] - 1, 0)], grid[min(best[-1] + 1, points - 1)]
+    return None
