@@ -11,7 +11,7 @@ from ..history import History
 from ..problem import Problem
 from .plays import Plays, Tallies
 from .rewards import RewardRange, Trial
-from .rule import OURS, Reading, Ruling, Slip
+from .rule import OURS, Breach, Reading, Ruling, Slip
 from .sampling import Design, TallyRule
 
 _CELLS_A_SIDE = 3
@@ -33,7 +33,7 @@ class UniformRule(TallyRule):
         if ruling.breach and history.points is not None and problem.dim:
             round_, seen, due = ruling.breach
             seen = f"{seen} (an arm is a third of [0, 1], in any coordinate)"
-            breach = ruling.breach._make((-(-round_ // problem.dim), seen, due))
+            breach = Breach(-(-round_ // problem.dim), seen, due)
             return ruling._replace(breach=breach)
         return ruling
 
@@ -45,7 +45,8 @@ class UniformRule(TallyRule):
         if not count:
             places, count = np.minimum(places * _CELLS_A_SIDE, _CELLS_A_SIDE - 1), _CELLS_A_SIDE
         cells, rounds = places.astype(np.int64), np.arange(1, len(places) + 1)
-        return Plays.of(History.of_observations(cells, count, rounds, cells, 0.0 * rounds, None))
+        nothing = np.zeros(len(cells))
+        return Plays.of(History.of_observations(cells, count, rounds, cells, nothing, None))
 
     def table(self, seen: Tallies, reading: Reading) -> Floats:
         weights = np.ones(len(seen.counts))

@@ -165,7 +165,7 @@ class ZoomRule(Rule):
         while start < len(history.choices):
             stop = start + int(self.zoom.phase_length(epoch=phase))
             part = history.between(start, stop)
-            breach, near, _ = _Walk(self, part, problem, reading, phase).ruling()
+            breach, near, *_ = _Walk(self, part, problem, reading, phase).ruling()
             if breach:
                 return Ruling(breach._replace(round=start + breach.round), near)
             start, phase, closest = stop, phase + 1, max(closest, near)

@@ -1,4 +1,4 @@
-"""The well-known policies with one fault each. FAULTY has the claim, and words of the right cause."""
+"""The well-known policies with one fault each. FAULTY has the claim, and words of the cause."""
 
 import math
 import random
@@ -18,6 +18,11 @@ def _redraws_only_the_pulled_arm(self, arm):
     if (arm, self.n[arm]) not in kept:
         kept[arm, self.n[arm]] = base.BetaThompson.index(self, arm)
     return kept[arm, self.n[arm]]
+
+
+def _counts_twice(self, arm, reward):
+    self.add(arm, reward)
+    self.add(arm, reward)
 
 
 def _another_arm(self):
@@ -40,12 +45,7 @@ fault("TrialsAsFailures", P, "every trial counted as a failure", failures=lambda
 fault("NoFailures", P, "failures never counted", failures=lambda s, a: 0)
 fault("StrongPrior", P, "prior_a and prior_b at about", prior=(4, 4))
 fault("PessimisticPrior", P, "prior_b at about", prior=(1, 3))
-fault(
-    "CountsTwice",
-    P,
-    "each reward counted about 2",
-    observe=lambda s, a, r: P.add(s, a, r) or P.add(s, a, r),
-)
+fault("CountsTwice", P, "each reward counted about 2", observe=_counts_twice)
 fault("StaleDraws", P, "each draw is new", index=_redraws_only_the_pulled_arm)
 
 P = base.GaussianThompson

@@ -55,7 +55,7 @@ class Probe(ABC):
     """One instance serves one audit, so it may remember what it has seen."""
 
     name: ClassVar[str]  # Witnesses store it, so it stays fixed.
-    promise: ClassVar[str]  # What holds if it finds no fault.
+    promise: str  # What holds if it finds no fault.
     seconds: ClassVar[float] = 8.0
     wrong: ClassVar[tuple[str, Any]]  # The control: a description, and a factory.
 

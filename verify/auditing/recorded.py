@@ -49,7 +49,7 @@ def judge_runs(
     judge, closest = Judge(algorithm, parameters, Context.alpha / len(runs)), 0.0
     records = [Record(run.history, told) for run in runs.values()]
     for (label, run), record in zip(runs.items(), records, strict=True):
-        breach, near, undecided, _ = judge.ruling(record)
+        breach, near, undecided, *_ = judge.ruling(record)
         closest = max(closest, near)
         if undecided:
             return Finding(Status.INCONCLUSIVE, f"The rule cannot judge this log: {undecided}.")

@@ -52,7 +52,7 @@ class RuleProbe(Probe):
         case = self._recorder.fitted(case, budget)
         outcomes = self._recorder.outcomes(case, budget, 0.8 if is_statistical else 0.4)
         self._records.append(record := record_of(outcomes))
-        breach, closest, undecided, _ = self._judge.ruling(record)
+        breach, closest, undecided, *_ = self._judge.ruling(record)
         self.notes = self._judge.notes
         if self._recorder.follows_the_seed is False:
             self.notes.add(_SAME_LOTS)

@@ -1,4 +1,4 @@
-"""Explains choices that were drawn by lot: the slip or the constant under which they are likeliest."""
+"""Explains choices drawn by lot: the slip or the constant under which they are likeliest."""
 
 import contextlib
 import math
