@@ -4,7 +4,6 @@ Rewards are measured here in the unit v^(1/p), so that the scales are 1, 1/2, 1/
 """
 
 import math
-from functools import partial
 
 import numpy as np
 
@@ -51,6 +50,11 @@ class AnytimeLimits:
         sums = self._sums + self._influences(samples).cumsum(axis=0)
         return self._limits(sums, self._count + np.arange(1, len(samples) + 1))
 
+    def limits_of_tallies(self, values: Floats, tallies: Floats) -> tuple[Floats, Floats]:
+        """The limits that each row of further samples would give: so many of each value."""
+        sums = self._sums + np.tensordot(tallies, self._influences(values), 1)
+        return self._limits(sums, self._count + tallies.sum(axis=-1))
+
     def _influences(self, samples: Floats) -> Floats:
         with np.errstate(over="ignore"):
             units = np.clip(samples / self._unit, -LARGEST, LARGEST)[:, None, None]
@@ -70,12 +74,24 @@ def midpoint(samples: Floats, epsilon: float, v: float, delta: float) -> float:
     return sum(running.limits()) / 2
 
 
+def midpoints(samples: Floats, epsilon: float, v: float, delta: float) -> Floats:
+    """Of each row. Rows of two values, as in a search over laws, need only be counted."""
+    values = np.array([samples.min(), samples.max()])
+    is_low = samples == values[0]
+    if not (is_low | (samples == values[1])).all():
+        return row_by_row(midpoint, samples, epsilon, v, delta)
+    lows = is_low.sum(axis=-1, dtype=np.float64)
+    tallies = np.stack((lows, samples.shape[-1] - lows), axis=-1)
+    low, high = AnytimeLimits(epsilon, v, delta).limits_of_tallies(values, tallies)
+    return (low + high) / 2
+
+
 ANYTIME = Estimator(
     "anytime",
     "midpoint of the anytime interval",
     RAW_MOMENT,
     RADIUS,
-    partial(row_by_row, midpoint),
+    midpoints,
     limits=AnytimeLimits,
     uses_order=False,
 )

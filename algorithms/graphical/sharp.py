@@ -34,9 +34,8 @@ def _sharp(algorithm: AnyAlgorithm, parameter_type: type[Parameters]) -> AnyAlgo
     return replace(algorithm, name=name, title=title, parameter_type=parameter_type)
 
 
-SHARP = (
-    _sharp(ucb.rune_tem, SharpRuneTem),
-    _sharp(ucb.rune_mom, SharpRuneMom),
-    _sharp(elimination.raae_tem, SharpRaaeTem),
-    _sharp(elimination.raae_mom, SharpRaaeMom),
-)
+rune_tem = _sharp(ucb.rune_tem, SharpRuneTem)
+rune_mom = _sharp(ucb.rune_mom, SharpRuneMom)
+raae_tem = _sharp(elimination.raae_tem, SharpRaaeTem)
+raae_mom = _sharp(elimination.raae_mom, SharpRaaeMom)
+SHARP = (rune_tem, rune_mom, raae_tem, raae_mom)

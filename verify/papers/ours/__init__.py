@@ -19,7 +19,17 @@ PAPER = Paper(
     title="Our own results",
     estimators=(ANYTIME,),
     algorithms=_algorithms,
-    claims=claims_in(__name__, "anytime_steps", "rune_steps", "graph_steps"),
+    claims=claims_in(
+        __name__,
+        "anytime_radius",
+        "anytime_regret",
+        "anytime_steps",
+        "rune_regret",
+        "rune_comparison",
+        "rune_steps",
+        "graph_floor",
+        "graph_steps",
+    ),
     additions={
         "An anytime radius, and its policy": ["anytime"],
         "RUNE's regret in terms of α": ["rune"],

@@ -5,6 +5,7 @@ Here `neighborhood` is the graph's largest |N(i)|.
 
 from sympy import Expr, Rational, log
 
+from ....algorithms.graphical import sharp_bounds
 from ....algorithms.statements import CoverBound, IndependenceBound
 from ....estimators.symbols import epsilon, gap, gap_max, horizon, independence, neighborhood, p, v
 
@@ -39,4 +40,6 @@ def gap_free(effort: Expr, fixed: Expr) -> CoverBound:
 # RUNE-TEM's need re-truncation.
 RUNE_TEM = by_gaps(tem_effort(Rational(5)), TEM_FIXED)
 RUNE_MOM = by_gaps(mom_effort(Rational(12)), MOM_FIXED)
-RUNE_TEM_GAP_FREE = gap_free(tem_effort(Rational(5)), TEM_FIXED)
+SHARP_TEM = by_gaps(tem_effort(sharp_bounds.RUNE_TEM), TEM_FIXED)
+SHARP_MOM = by_gaps(mom_effort(sharp_bounds.RUNE_MOM), MOM_FIXED)
+SHARP_TEM_GAP_FREE = gap_free(tem_effort(sharp_bounds.RUNE_TEM), TEM_FIXED)

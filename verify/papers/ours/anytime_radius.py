@@ -1,0 +1,32 @@
+"""Theorem A of docs/proofs/anytime.md: the anytime interval."""
+
+from dataclasses import replace
+
+from ....estimators.anytime import ANYTIME
+from ...checks.radius.check import RadiusCheck
+from ...checks.radius.exact_search import Regime
+from ...claim import Check, Effort
+from ...user_claims.estimators import claim_of
+
+_FEW_REGIMES = (Regime(1.0, 1e-3, 400), Regime(0.5, 0.05, 1000), Regime(1.0, 0.3, 100))
+
+
+def _by_effort(check: Check) -> tuple[Check, ...]:
+    """The search of the whole range is left to standard effort."""
+    if not isinstance(check, RadiusCheck):
+        return (check,)
+    return replace(check, regimes=_FEW_REGIMES), replace(
+        check, name="whole-range", effort=Effort.STANDARD
+    )
+
+
+_radius = claim_of(ANYTIME)
+
+CLAIMS = (
+    replace(
+        _radius,
+        id="ours.anytime.radius",
+        title="Radius of the anytime interval",
+        checks=tuple(each for check in _radius.checks for each in _by_effort(check)),
+    ),
+)

@@ -1,0 +1,84 @@
+"""The instances of docs/proofs/graph-floor.md, and what is measured on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import combinations
+
+from ....algorithms.algorithm import AnyAlgorithm
+from ....algorithms.graphical.baselines import ucb1
+from ....algorithms.parameters import Variant
+from ...instances.instance import Instance
+from ...instances.laws import Constant, Law, two_point
+from ...simulation import Run
+from . import graph_bounds as stated
+
+
+@cache
+def _clique_edges(alpha: int, n_arms: int) -> tuple[tuple[int, int], ...]:
+    """Arm i is in clique i mod α, so arms 0 to α - 1 are a largest independent set."""
+    return tuple((a, b) for a, b in combinations(range(n_arms), 2) if (b - a) % alpha == 0)
+
+
+def _means(laws: Sequence[Law]) -> list[Law]:
+    return [Constant(value=law.mean) for law in laws]
+
+
+@dataclass(frozen=True)
+class HiddenInCliques:
+    """A policy on α disjoint cliques, with v = 1 and one arm that pays twice as often as others."""
+
+    algorithm: AnyAlgorithm
+    alpha: int
+    n_arms: int
+    horizon: int
+    epsilon: float = 1.0
+    variant: Variant = field(default_factory=dict)
+    is_noisy: bool = True  # If not, `worst` replaces each arm by its mean, and is exact.
+
+    @property
+    def known(self) -> dict[str, float]:
+        return {
+            "independence": self.alpha,
+            "horizon": self.horizon,
+            "epsilon": self.epsilon,
+            "v": 1,
+        }
+
+    def _instance(self, laws: Sequence[Law]) -> Instance:
+        edges = _clique_edges(self.alpha, self.n_arms)
+        return Instance(arms=laws, edges=edges, epsilon=self.epsilon, v=1, horizon=self.horizon)
+
+    def of_the_proof(self, hidden: int) -> Instance:
+        chance, height = stated.CHANCE(**self.known), stated.HEIGHT(**self.known)
+        laws: list[Law] = [two_point(height, chance / 2)] * self.alpha
+        laws[hidden] = two_point(height, chance)
+        outside = Constant(value=stated.OUTSIDE(**self.known))
+        return self._instance(laws + [outside] * (self.n_arms - self.alpha))
+
+    def missed(self, hidden: int, seed: int) -> float:
+        """Δ for each pull of another arm than the hidden one: the regret that the proof counts."""
+        pulls = Run(self.algorithm, self.of_the_proof(hidden), seed, self.variant)().pulls
+        return float(stated.GAP(**self.known) * (self.horizon - pulls[hidden]))
+
+    def cheating(self, hidden: int, seed: int) -> float:
+        """The same, for greedy play that sees the means."""
+        means = self._instance(_means(self.of_the_proof(hidden).arms))
+        pulls = Run(ucb1, means, seed, {"multiplier": 0.0})().pulls
+        return float(stated.GAP(**self.known) * (self.horizon - pulls[hidden]))
+
+    def with_gap(self, gap: float) -> Instance:
+        """Every arm is a contender, so that no regret comes from arms that are plainly bad."""
+        chance = (2 * gap) ** (1 + 1 / self.epsilon)
+        laws: list[Law] = [two_point(2 * gap / chance, chance / 2)] * self.n_arms
+        laws[-1] = two_point(2 * gap / chance, chance)
+        return self._instance(laws if self.is_noisy else _means(laws))
+
+    def worst(self, gaps: Sequence[float], seed: int) -> float:
+        """The highest regret over these gaps, which are the same for every α and T."""
+        worst = 0.0
+        for gap in sorted(gaps, reverse=True):
+            if gap * self.horizon > worst:  # No run loses more than ΔT.
+                run = Run(self.algorithm, self.with_gap(gap), seed, self.variant)
+                worst = max(worst, run().regret)
+        return worst

@@ -1,0 +1,115 @@
+"""Where RUNE-TEM's independence bound is below its clique bound, and below RAAE-TEM's."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import networkx as nx
+import numpy as np
+from sympy import Le
+
+from ....algorithms.graphical import elimination_bounds, ucb_bounds
+from ....algorithms.statements import RegretBound
+from ....estimators.symbols import epsilon, gap, gap_max, gap_min, horizon, n_arms, neighborhood, p
+from ...checks.computed.cases import Inequality, Pair
+from ...checks.computed.graph_measures import bound_ratios, with_gaps
+from ...checks.computed.identity import Identity
+from ...claim import Check, Claim
+from ...instances.instance import Instance
+from ...user_claims.steps import inequality_claim
+from ...verdict import Status
+from ..gou2023.common import RAW
+from .rune_bounds import RUNE_TEM
+
+Graphs = Mapping[str, tuple[nx.Graph, Sequence[float]]]  # Each with its arms' gaps.
+_CLIQUES, _RAAE = ucb_bounds.THEOREM_2, elimination_bounds.THEOREM_4
+
+
+def _equal_gaps(graph: nx.Graph) -> tuple[nx.Graph, list[float]]:
+    return graph, [1.0] * len(graph)
+
+
+def _mycielski(cover: int) -> tuple[nx.Graph, list[float]]:
+    return _equal_gaps(nx.complement(nx.mycielski_graph(cover)))
+
+
+_ALPHA_WINS: Graphs = {
+    "α = 2 and χ̄ = 5, with equal gaps": _mycielski(5),
+    "a clique of 20, with gaps from 0.1 to 1": (
+        nx.complete_graph(20),
+        np.geomspace(0.1, 1, 20).tolist(),
+    ),
+}
+_CLIQUES_WIN: Graphs = {
+    "α = 2 and χ̄ = 3, with equal gaps": _mycielski(3),
+    "no edges": _equal_gaps(nx.empty_graph(8)),
+    "a clique, with equal gaps": _equal_gaps(nx.complete_graph(8)),
+}
+
+
+def _instance(graph: nx.Graph, gaps: Sequence[float]) -> Instance:
+    """The best arm joins every other, so that it does not count towards α."""
+    apart = with_gaps(graph, gaps)
+    return apart.changed(edges=(*apart.edges, *((arm, len(graph)) for arm in graph)))
+
+
+def _ratios(lower: RegretBound, higher: RegretBound, graphs: Graphs) -> Iterator[Pair]:
+    return bound_ratios(lower, higher, {name: _instance(*each) for name, each in graphs.items()})
+
+
+def _claim(name: str, title: str, statement: str, check: Check) -> Claim:
+    return Claim(
+        id=f"ours.rune.against.{name}",
+        title=title,
+        statement=statement,
+        assumptions=RAW,
+        cannot_show="It compares bounds, and says nothing of the regret.",
+        expected=Status.PROVED if isinstance(check, Identity) else Status.SUPPORTED,
+        checks=(check,),
+    )
+
+
+_one_clique = _CLIQUES.per_clique.subs({gap_min: gap, gap_max: gap})
+_leading = _one_clique - gap * ucb_bounds.TEM_CONSTANT
+
+CLAIMS = (
+    _claim(
+        "equal-gaps",
+        "With equal gaps, it beats the clique bound once χ̄ > (1+ε)·α",
+        "Each of its α terms is 1 + ε times the leading term of a clique in Theorem 2.",
+        Identity(
+            name="ratio",
+            left=RUNE_TEM.per_arm,
+            right=p * _leading,
+            meaning="an arm's term is 1 + ε times a clique's",
+            controls={"no factor": _leading},
+        ),
+    ),
+    _claim(
+        "alpha-wins",
+        "Where it beats the clique bound",
+        "It is below Theorem 2 where χ̄ is far above α, or the gaps within a clique are spread out.",
+        Inequality(
+            name="graphs",
+            cases=partial(_ratios, RUNE_TEM, _CLIQUES, _ALPHA_WINS),
+            meaning="the independence bound is below the clique bound",
+            controls={"graphs with χ̄ near α": partial(_ratios, RUNE_TEM, _CLIQUES, _CLIQUES_WIN)},
+        ),
+    ),
+    _claim(
+        "cliques-win",
+        "Where the clique bound beats it",
+        "With equal gaps and χ̄ near α, Theorem 2 is the lower.",
+        Inequality(
+            name="graphs",
+            cases=partial(_ratios, _CLIQUES, RUNE_TEM, _CLIQUES_WIN),
+            meaning="the clique bound is below the independence bound",
+            controls={"the graphs where α wins": partial(_ratios, _CLIQUES, RUNE_TEM, _ALPHA_WINS)},
+        ),
+    ),
+    inequality_claim(
+        Le(4 * RUNE_TEM.per_arm, _RAAE.per_arm.args[0].expr),
+        (epsilon <= 1, neighborhood >= 1, neighborhood <= n_arms, horizon >= 2),
+        name="ours.rune.against.raae",
+        title="On every graph, each of its α terms is at most a quarter of RAAE-TEM's",
+    ),
+)
