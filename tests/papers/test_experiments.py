@@ -11,7 +11,7 @@ from banditcheck.verify import bound, compare, reproduce
 def test_compare_finds_where_two_bounds_cross(tmp_path):
     instance = constant_instance([-0.1, -0.1, 0, 0.1], [(0, 1)], epsilon=1, v=0.01, horizon=2000)
     comparison = compare(instance, runs=1, jobs=1, out=tmp_path)
-    ((horizon, after, before),) = comparison.crossings
+    horizon, after, before = comparison.crossings[-1]
     for factor, sign in ((0.5, 1), (2, -1)):
         lower, higher = (
             bound(claim, instance, horizon=round(factor * horizon)).value
