@@ -214,10 +214,11 @@ class Verdict:
     @property
     def reach(self) -> list[tuple[str, str]]:
         """Headings and sentences on what the searches covered, and what they would have caught."""
-        ranges = (finding.evidence.get("ranges") for finding in self.findings.values())
+        ranges = (finding.evidence.get("ranges", "") for finding in self.findings.values())
+        unsaid = (text for text in ranges if isinstance(text, str) and text not in self.summary)
         changes = self.sensitivity.items()
         lines = {
-            "Searched": " ".join(dict.fromkeys(text for text in ranges if isinstance(text, str))),
+            "Searched": " ".join(dict.fromkeys(unsaid)),
             "Would catch": "; ".join(change for change, is_refuted in changes if is_refuted),
             "Would miss": "; ".join(change for change, is_refuted in changes if not is_refuted),
         }
