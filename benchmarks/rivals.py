@@ -15,10 +15,11 @@ from banditcheck.verify import Instance
 
 _SMPYBANDITS = """
 import sys, time, numpy as np
-from SMPyBandits.Policies import UCB
+from SMPyBandits import Policies
 rounds, means = int(sys.argv[1]), np.linspace(0.05, 0.95, 30)
 rewards = (np.random.default_rng(0).random((rounds, 30)) < means).astype(float).tolist()
-policy = UCB(30)
+name = sys.argv[2]
+policy = getattr(Policies, name)(30, **({"horizon": rounds} if name == "MOSSH" else {}))
 policy.startGame()
 start = time.perf_counter()
 for row in rewards:
@@ -28,9 +29,9 @@ print(time.perf_counter() - start)
 """
 
 
-def smpybandits_ucb(rounds: int) -> Work:
+def smpybandits(name: str, rounds: int) -> Work:
     """In the Python that SMPYBANDITS_PYTHON names, since it needs an older scipy."""
-    command = [os.environ["SMPYBANDITS_PYTHON"], "-c", _SMPYBANDITS, str(rounds)]
+    command = [os.environ["SMPYBANDITS_PYTHON"], "-c", _SMPYBANDITS, str(rounds), name]
 
     def run() -> float:
         return float(subprocess.run(command, capture_output=True, check=True).stdout.split()[-1])

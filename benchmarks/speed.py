@@ -29,7 +29,7 @@ def on_cores(jobs: int) -> Work:
 
 def rows() -> Iterator[tuple[str, str, object]]:
     ucb1, rune = compiled("ucb1", coins(T)), compiled("rune-tem", pareto_arms(T))
-    smpybandits, river = rivals.smpybandits_ucb(SHORT), rivals.river_ucb(SHORT)
+    smpybandits, river = rivals.smpybandits("UCB", SHORT), rivals.river_ucb(SHORT)
     yield "SMPyBandits' UCB over UCB1", "≥ 300", ratio(smpybandits, ucb1, 3)
     yield "river's UCB over UCB1", "≥ 200", ratio(river, ucb1, 3)
     yield "A numpy loop over RUNE-TEM", "≥ 150", ratio(numpy_rune_tem(pareto_arms(SHORT)), rune, 3)
