@@ -54,7 +54,8 @@ class Contest:
         first = int(breaches[0])
         seen = f"pulled {name(self._choices[first])}, whose index is {self._pulled[first]:.8g}"
         expected = f"{name(self._leaders[first])} has {self._highest[first]:.8g}"
-        return Ruling(Breach(first + 1, seen, expected), closest)
+        misfit = float(np.minimum(shortfalls * TOLERANCE, 1).sum()) / len(self._choices)
+        return Ruling(Breach(first + 1, seen, expected), closest, misfit=misfit)
 
 
 @dataclass(frozen=True)
@@ -200,8 +201,8 @@ class IndexRule(Rule):
         yield with_index("with 1/(1+ε) as the radius's exponent", bonus=Formula(misprinted))
         for words, wrong in mistyped(self._written_out):
             yield Slip(words, self._with_bonus_of(wrong))
-        for slack in (1e-3, 1e-2, 1e-1) if self.index.bonus.expression.has(kl_upper) else ():
-            yield Slip(f"with its root found only to {slack:g}", self, {"root_slack": slack})
+        for slack in (1e-3, 1e-2) if self.index.bonus.expression.has(kl_upper) else ():
+            yield Slip(f"with its root found only to {slack:g}", self, {"root_slack": slack}, True)
 
     def free_constants(self) -> Iterator[FreeConstant]:
         yield from scaled_part(self.index, "threshold", "threshold", self._restated)

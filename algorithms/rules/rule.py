@@ -1,5 +1,6 @@
 """A rule says which choices an algorithm allows, and brings its test cases and likely slips."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -63,6 +64,7 @@ class Ruling(NamedTuple):
     closest: float = 0.0  # The worst choice's shortfall, where 1 is the tolerance.
     undecided: str | None = None  # Why the rule cannot judge this run, if it cannot.
     refused_nudges: tuple[float, ...] = ()  # A statistical rule, so nudged, would refuse the run.
+    misfit: float = math.inf  # After a breach: the mean relative shortfall, if it has one.
 
 
 class Slip(NamedTuple):
@@ -71,6 +73,7 @@ class Slip(NamedTuple):
     words: str
     rule: "Rule"
     reading: Mapping[str, Any] = {}
+    is_loose: bool = False  # It allows all that the rule does and more, so it is a last resort.
 
 
 class FreeConstant(NamedTuple):

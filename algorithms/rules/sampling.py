@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Self
 
@@ -26,6 +26,18 @@ class Design(NamedTuple):
     runs: int
     rounds: int
     has_coins: bool = True
+
+
+def trials_of(
+    designs: Iterable[Design], rewards: RewardRange, rng: np.random.Generator
+) -> Iterator[Trial]:
+    for means, runs, rounds, has_coins in designs:
+        centres = rng.permutation(means)[:, None]
+        lots = rng.random((len(means), max(rounds, _LEAST_TAPE)))
+        shares = (centres + (2 * lots - 1) * np.minimum(centres, 1 - centres)).round(4)
+        if has_coins or rewards.binary:
+            shares = lots < centres
+        yield Trial(list(rewards.placed(shares)), rounds, rounds, {}, runs=runs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,13 +130,8 @@ class SamplingRule(Rule):
         return replace(self, **{name: getattr(self, name) * factor})
 
     def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
-        for means, runs, rounds, has_coins in self.designs:
-            centres = rng.permutation(means)[:, None]
-            lots = rng.random((len(means), max(rounds, _LEAST_TAPE)))
-            shares = (centres + (2 * lots - 1) * np.minimum(centres, 1 - centres)).round(4)
-            if has_coins or rewards.binary or self.needs_coins:
-                shares = lots < centres
-            yield Trial(list(rewards.placed(shares)), rounds, rounds, {}, runs=runs)
+        designs = [d._replace(has_coins=d.has_coins or self.needs_coins) for d in self.designs]
+        return trials_of(designs, rewards, rng)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,23 +1,24 @@
 """Names what a policy does instead: another algorithm, a variant, a slip or a fitted constant."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 
-from .explanations import Explanation, constants, slips, switches
+from .explanations import Explanation
 from .judge import Judge, Record
 from .likelihood import likeliest
-from .recognising import as_stated, by_lot, known_rules
-from .survival import LONGEST, Allowance, fitted, with_likeliest_readings
+from .recognising import as_stated, fitted_variants, fitting, known_rules, named_variants
+from .survival import LONGEST, Allowance, with_likeliest_readings
 
 _SECONDS_FOR_VARIANTS = 5.0
-_SECONDS_FOR_CONSTANTS = 8.0
+_SECONDS_FOR_CONSTANTS = 6.0
+_SECONDS_FOR_OTHERS = 1.0
 _LEAST_ROUNDS = 2500
 
 
 def likely_cause(judge: Judge, records: Sequence[Record]) -> str:
     """The first record must be one that the judge refuses. A cause must explain them all."""
     breach = judge.ruling(records[0]).breach
-    known = known_rules(records, judge.rule.false_alarms)
+    known = known_rules(records[0].problem.setting, judge.rule.false_alarms)
     others = [other for other in known if other.algorithm is not judge.algorithm]
     if breach and judge.rule.is_statistical:
         found = _for_lots(judge, others, records)
@@ -35,25 +36,22 @@ def _for_lots(
     judge: Judge, others: Sequence[Judge], records: Sequence[Record]
 ) -> list[Explanation]:
     found = [each for each in likeliest([judge], records) if each.words]
-    return found or list(by_lot(others, records)) or _first(_exact(others, records))
+    return found or likeliest(others, records) or _first(_exact(others, records))
 
 
 def _for_formulas(
     judge: Judge, others: Sequence[Judge], records: Sequence[Record]
 ) -> list[Explanation]:
-    judge, allowance = with_likeliest_readings(judge, records[0]), Allowance(_SECONDS_FOR_VARIANTS)
-
-    def fitting(variants: Iterable[Explanation]) -> Iterator[Explanation]:
-        return (each for each in variants if allowance and each.judge.fits(records))
-
-    alike = [Explanation(other) for other in others if type(other.rule) is type(judge.rule)]
+    judge = with_likeliest_readings(judge, records[0])
+    alike = [other for other in others if type(other.rule) is type(judge.rule)]
     # A log may be too short to tell two variants apart, and then both are named.
-    variants = list(islice(fitting(chain(switches(judge), slips(judge))), 2))
-    if found := variants or _first(fitting(alike)):
-        return found
-    allowance = Allowance(_SECONDS_FOR_CONSTANTS)
-    fits = (fitted(constant, records, allowance) for constant in constants(judge))
-    return _first(filter(None, fits)) or list(by_lot(others, records))
+    return (
+        list(islice(named_variants(judge, records, Allowance(_SECONDS_FOR_VARIANTS)), 2))
+        or _first(as_stated(alike, records))
+        or _first(fitted_variants(judge, records, Allowance(_SECONDS_FOR_CONSTANTS)))
+        or _first(fitting(map(Explanation, alike), records, Allowance(_SECONDS_FOR_OTHERS)))
+        or likeliest(others, records)
+    )
 
 
 def _exact(judges: Sequence[Judge], records: Sequence[Record]) -> Iterator[Explanation]:

@@ -63,8 +63,8 @@ def switches(judge: Judge) -> Iterator[Explanation]:
         yield Explanation(judge.but(None, **{name: value}), words, {name: str(value).lower()})
 
 
-def slips(judge: Judge) -> Iterator[Explanation]:
-    for slip in judge.rule.slips():
+def slips(judge: Judge, loose: bool = False) -> Iterator[Explanation]:
+    for slip in (each for each in judge.rule.slips() if each.is_loose == loose):
         other = judge.but(slip.rule)
         other.readings = list(dict.fromkeys(r._replace(**slip.reading) for r in judge.readings))
         yield Explanation(other, slip.words)

@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import scipy
@@ -18,7 +18,9 @@ from .judge import Judge, Record
 _COST_OF_A_SLIP = 3.0
 _COST_OF_A_CONSTANT = 5.0
 _AS_LIKELY = 3.0  # The true value of a constant loses more than this about once in 70 fits.
-_MISFIT = 1e-3  # The chance of dropping the right explanation.
+_OUT_OF_THE_RUNNING = 14.0  # The right explanation is seldom so far behind, with its cost.
+_CELLS_TO_SCREEN = 2000
+MISFIT = 1e-3  # The chance of dropping the right explanation.
 _LEAST_ROUNDS, _MOST_TESTED = 200, 60_000
 
 
@@ -28,24 +30,53 @@ class _Candidate(NamedTuple):
     explained: Callable[[], Explanation]  # Wording a constant takes work, so only winners do.
 
 
+_Fit = Callable[[Sequence[Record]], _Candidate]
+
+
 def likeliest(judges: Sequence[Judge], records: Sequence[Record]) -> list[Explanation]:
-    """The best explanation and any as good, if the choices pass its rule's own test."""
-    judges = [j for j in judges if not any(_rule(j).obstacle(each.history) for each in records)]
-    # A fit takes about as long as forty rivals do.
-    cells = min((_rule(judge).cells_for_rivals for judge in judges), default=0) // 4
-    whole = records
-    records = [each.until(max(cells // len(each.history.rounds), _LEAST_ROUNDS)) for each in whole]
-    judges = [_best_read(judge, records) for judge in judges]
-    candidates = [each for judge in judges for each in _candidates(judge, records)]
-    if not candidates:
+    """Of the rules that draw lots, with any parameters or one slip: the best and any as good.
+
+    The choices must pass the explanation's own test.
+    """
+    kept = _screened(judges, records)
+    if not kept:
         return []
-    leader = max(candidates, key=lambda each: each.score).judge.algorithm
-    candidates += _jointly(next(j for j in judges if j.algorithm is leader), records)
-    candidates.sort(key=lambda each: -each.score)
+    # A fit takes about as long as forty rivals do.
+    sample = _cut(records, min(_rule(each.judge).cells_for_rivals for each, _ in kept) // 4)
+    candidates = sorted((fit(sample) for _, fit in kept), key=lambda each: -each.score)
     rivals = [each for each in candidates[:2] if each.score > candidates[0].score - _AS_LIKELY]
-    explained = (each.explained() for each in rivals)
-    tested = (each._replace(judge=each.judge.at_level(_MISFIT)) for each in explained)
-    return [each for each in tested if each.judge.fits([r.until(_MOST_TESTED) for r in whole])]
+    tested = [record.until(_MOST_TESTED) for record in records]
+    return [each.explained() for each in rivals if each.judge.at_level(MISFIT).fits(tested)]
+
+
+def shortlist(judges: Sequence[Judge], records: Sequence[Record]) -> list[Judge]:
+    """The one or two of these that a small sample leaves in the running, best first."""
+    named = {judge.algorithm.name: judge for judge in judges}
+    kept = (each.judge.algorithm.name for each, _ in _screened(judges, records))
+    return [named[name] for name in dict.fromkeys(kept)]
+
+
+def _screened(judges: Sequence[Judge], records: Sequence[Record]) -> list[tuple[_Candidate, _Fit]]:
+    """The explanations that a small sample leaves, best first, and how to fit each to more."""
+    sample = _cut(records, _CELLS_TO_SCREEN)
+    judges = [
+        _best_read(judge, sample)
+        for judge in judges
+        if isinstance(judge.rule, SamplingRule)
+        and not any(judge.rule.obstacle(each.history) for each in records)
+    ]
+    tried = {judge: [(fit(sample), fit) for fit in _fits(judge)] for judge in judges}
+    leaders = sorted(judges, key=lambda judge: -max(each.score for each, _ in tried[judge]))[:2]
+    kept = [pair for judge in leaders for pair in tried[judge]]
+    joint = [partial(_jointly, judge) for judge in leaders if len(list(parameters(judge))) > 1]
+    kept += [(fit(sample), fit) for fit in joint]
+    kept.sort(key=lambda pair: -pair[0].score)
+    return [pair for pair in kept if pair[0].score > kept[0][0].score - _OUT_OF_THE_RUNNING]
+
+
+def _cut(records: Sequence[Record], cells: int) -> list[Record]:
+    """Each to about so many rounds times arms."""
+    return [each.until(max(cells // len(each.history.rounds), _LEAST_ROUNDS)) for each in records]
 
 
 def _rule(judge: Judge) -> SamplingRule:
@@ -67,14 +98,14 @@ def _best_read(judge: Judge, records: Sequence[Record]) -> Judge:
     return other
 
 
-def _candidates(judge: Judge, records: Sequence[Record]) -> Iterator[_Candidate]:
-    def whole(explanation: Explanation, cost: float) -> _Candidate:
+def _fits(judge: Judge) -> Iterator[_Fit]:
+    def whole(explanation: Explanation, cost: float, records: Sequence[Record]) -> _Candidate:
         score = _log_likelihood(explanation.judge, records) - cost
         return _Candidate(score, explanation.judge, lambda: explanation)
 
-    yield whole(Explanation(judge), 0.0)
-    yield from (whole(slip, _COST_OF_A_SLIP) for slip in slips(judge))
-    yield from (_fitted(constant, records) for constant in constants(judge))
+    yield partial(whole, Explanation(judge), 0.0)
+    yield from (partial(whole, slip, _COST_OF_A_SLIP) for slip in slips(judge))
+    yield from (partial(_fitted, constant) for constant in constants(judge))
 
 
 def _fitted(constant: Constant, records: Sequence[Record]) -> _Candidate:
@@ -114,11 +145,9 @@ def _fitted(constant: Constant, records: Sequence[Record]) -> _Candidate:
     )
 
 
-def _jointly(judge: Judge, records: Sequence[Record]) -> list[_Candidate]:
-    """All its parameters at once, if it has several."""
+def _jointly(judge: Judge, records: Sequence[Record]) -> _Candidate:
+    """All its parameters at once."""
     free = {str(constant.parameter): constant for constant in parameters(judge)}
-    if len(free) < 2:
-        return []
 
     def judge_at(values: Sequence[float]) -> Judge:
         return judge.but(None, **dict(zip(free, values, strict=True)))
@@ -139,4 +168,4 @@ def _jointly(judge: Judge, records: Sequence[Record]) -> list[_Candidate]:
     words = " and ".join(free[name].words.format(f"about {x}") for name, x in settings.items())
     explanation = Explanation(judge_at(values), f"with {words}", settings)
     score = -found.fun - len(free) * _COST_OF_A_CONSTANT
-    return [_Candidate(score, explanation.judge, lambda: explanation)]
+    return _Candidate(score, explanation.judge, lambda: explanation)

@@ -1,21 +1,24 @@
 """Which of the registered algorithms could have made some choices, and with which parameters."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from ....algorithms import ALGORITHMS
+from ....algorithms.problem import SettingName
 from ....algorithms.rules.rule import Reading
-from .explanations import Explanation, parameters
+from ....estimators.errors import InputError
+from .explanations import Explanation, constants, parameters, slips, switches
 from .judge import Judge, Record
-from .likelihood import likeliest
-from .survival import Allowance, fitted, with_likeliest_readings
+from .survival import Allowance, aim, first_fitted
 
-_SECONDS_TO_FIT = 2.0
-_ROUNDS_TO_FIT = 1000
+_NEAR = 0.01  # A mean shortfall. Index policies with a slip lie below it, and lots above.
+_GREEDY = math.log(0.01)  # With a smaller multiplier, every index policy is the same.
 
 
-def known_rules(records: Sequence[Record], alpha: float) -> list[Judge]:
-    """Those for these records' setting. Algorithms that assume and use less come first."""
-    setting = records[0].problem.setting
+def known_rules(setting: SettingName, alpha: float) -> list[Judge]:
+    """Algorithms that assume and use less come first."""
     algorithms = [each for each in ALGORITHMS.values() if each.rule_for and each.fits(setting)]
     algorithms.sort(key=lambda each: (each.assumption.uses_v, each.kind == "graph"))
     return [Judge(algorithm, {}, alpha) for algorithm in algorithms]
@@ -27,8 +30,9 @@ def as_stated(judges: Sequence[Judge], records: Sequence[Record]) -> Iterator[Ex
         if not judge.rule.is_statistical:
             likely = judge.but()
             likely.readings = _plain_readings(judge)
-            if likely.fits(records):
-                yield Explanation(judge)
+            with contextlib.suppress(InputError):  # Some rules are stated only for some ε.
+                if likely.fits(records):
+                    yield Explanation(judge)
 
 
 def _plain_readings(judge: Judge) -> list[Reading]:
@@ -39,16 +43,31 @@ def _plain_readings(judge: Judge) -> list[Reading]:
     return list(by_clock.values())
 
 
-def rescaled(judges: Sequence[Judge], records: Sequence[Record]) -> Iterator[Explanation]:
-    """The same, with each rule's first parameter fitted."""
-    allowance, short = Allowance(_SECONDS_TO_FIT), [r.until(_ROUNDS_TO_FIT) for r in records]
-    for judge in judges:
-        if allowance and not judge.rule.is_statistical:
-            constant = next(parameters(with_likeliest_readings(judge, short[0])), None)
-            if constant and (found := fitted(constant, short, allowance)):
-                yield found
+def fitting(
+    variants: Iterable[Explanation], records: Sequence[Record], allowance: Allowance
+) -> Iterator[Explanation]:
+    return (each for each in variants if allowance and each.judge.fits(records))
 
 
-def by_lot(judges: Sequence[Judge], records: Sequence[Record]) -> Iterator[Explanation]:
-    """The likeliest of the rules that draw lots, with any parameters or one slip."""
-    yield from likeliest([judge for judge in judges if judge.rule.is_statistical], records)
+def named_variants(
+    judge: Judge, records: Sequence[Record], allowance: Allowance
+) -> Iterator[Explanation]:
+    """The switches and slips under which a rule that draws no lots allows every choice."""
+    return fitting(chain(switches(judge), slips(judge)), records, allowance)
+
+
+def fitted_variants(
+    judge: Judge, records: Sequence[Record], allowance: Allowance
+) -> Iterator[Explanation]:
+    """The same with one constant fitted, or else with more slack."""
+    if found := first_fitted(constants(judge), records, allowance):
+        yield found
+    yield from (each for each in slips(judge, loose=True) if each.judge.fits(records))
+
+
+def nearest(judges: Sequence[Judge], records: Sequence[Record]) -> list[Judge]:
+    """The rules that draw no lots and nearly fit, once their first constant does; nearest first."""
+    firsts = {j: next(parameters(j), None) for j in judges if not j.rule.is_statistical}
+    aims = {judge: aim(first, records) for judge, first in firsts.items() if first}
+    near = [j for j, each in aims.items() if each.misfit < _NEAR and each.logarithm > _GREEDY]
+    return sorted(near, key=lambda judge: aims[judge].misfit)

@@ -2,11 +2,14 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from ....algorithms.rules.rule import Reading
 from .explanations import Constant, Explanation
@@ -14,6 +17,8 @@ from .judge import Judge, Record
 
 LONGEST = 30_000  # Rounds.
 _SURVIVES = 2 * math.log(LONGEST)
+_ROUNDS_TO_AIM = 400
+_NEAR = 0.15  # In the logarithm. Another reading moves the best value by less.
 _ROUND_NUMBERS = (0.5, 2.0, 0.25, 4.0, 2**-0.5, 2**0.5, 0.1, 0.05, 0.01, 1e-3, 1e-4)
 
 
@@ -43,7 +48,55 @@ def with_likeliest_readings(judge: Judge, record: Record) -> Judge:
     return other
 
 
-def fitted(
+def misfit(judge: Judge, records: Sequence[Record]) -> float:
+    """How far the first choices are from those allowed. Infinite if the rule has no measure."""
+    rulings = [judge.rule(*each.until(_ROUNDS_TO_AIM), judge.readings[0]) for each in records]
+    return sum(ruling.misfit for ruling in rulings if ruling.breach) / len(rulings)
+
+
+class Aim(NamedTuple):
+    """Where a constant's misfit is least."""
+
+    misfit: float
+    logarithm: float
+    constant: Constant
+
+    @property
+    def narrowed(self) -> Constant:
+        low, high = self.constant.logarithms
+        near = max(self.logarithm - _NEAR, low), min(self.logarithm + _NEAR, high)
+        return self.constant._replace(logarithms=near)
+
+
+def aim(constant: Constant, records: Sequence[Record]) -> Aim:
+    @cache
+    def loss(logarithm: float) -> float:
+        return misfit(constant.judge_at(math.exp(logarithm)), records)
+
+    grid = np.linspace(*constant.logarithms, 7).tolist()
+    if math.isinf(loss(grid[3])):
+        return Aim(math.inf, grid[3], constant)
+    best = int(np.argmin([loss(x) for x in grid]))
+    bounds = grid[max(best - 1, 0)], grid[min(best + 1, 6)]
+    found = scipy.optimize.minimize_scalar(
+        lambda x: min(loss(x), 1.0), bounds=bounds, method="bounded", options={"xatol": 0.02}
+    )
+    least = min(float(found.x), grid[best], key=loss)
+    return Aim(loss(least), least, constant)
+
+
+def first_fitted(
+    constants: Iterable[Constant], records: Sequence[Record], allowance: Allowance
+) -> Explanation | None:
+    """Those that come nearest to fitting are tried first, and near their best values."""
+    listed = list(constants)
+    aims = [aim(constant, records[:3]) for constant in listed if allowance]
+    near = [each.narrowed for each in sorted(aims, key=lambda a: a.misfit) if each.misfit < 1]
+    fits = (_fitted(constant, records, allowance) for constant in (*near[:2], *listed))
+    return next(filter(None, fits), None)
+
+
+def _fitted(
     constant: Constant, records: Sequence[Record], allowance: Allowance
 ) -> Explanation | None:
     """The plainest value under which the rule allows every choice."""
