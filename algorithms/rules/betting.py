@@ -90,12 +90,16 @@ class Bets:
         if len(won):
             self.won_in = int(seen.rows[rounds - 1]) + 1
 
+    def most_strayed(self) -> tuple[str, float, float]:
+        """The kind of choice whose bet won most, how many there were, and how many were due."""
+        kind = int(self._wealth[: self._tilts].reshape(len(_TILTS), -1).max(axis=0).argmax())
+        return self._names[kind], float(self._hits[kind]), float(self._due[kind])
+
     def starkest(self) -> tuple[str, str]:
         """What was seen, and what was due, of the kind of choice that strayed most."""
-        wealth = self._wealth[: self._tilts].reshape(len(_TILTS), -1).max(axis=0)
-        kind = int(wealth.argmax())
-        seen = f"had chosen {self._names[kind]} {self._hits[kind]:,.0f} times"
-        due = f"about {self._due[kind]:,.{0 if self._due[kind] > 10 else 2}f} were due"
-        if wealth[kind] < self.goal / 2:
+        habit, hits, count = self.most_strayed()
+        seen = f"had chosen {habit} {hits:,.0f} times"
+        due = f"about {count:,.{0 if count > 10 else 2}f} were due"
+        if self._wealth[: self._tilts].max() < self.goal / 2:
             seen = f"had made choices that another rule explains far better, and {seen}"
         return seen, f"{due} (a chance below {self.alpha:.0e})"

@@ -73,6 +73,9 @@ class IndexRule(Rule):
         if self.keep_first_round:
             reading = reading._replace(first_round="as-printed")
         rounds, contest = np.arange(1, len(history.choices) + 1), Contest(history.choices)
+        if reading.counts_rewards:
+            came = np.bincount(np.concatenate(history.rounds), minlength=len(rounds))
+            rounds = 1 + np.cumsum(came)[: len(rounds)]
         told = {name: getattr(problem, name) for name in ("epsilon", "v", "horizon", "n_arms")}
         deltas = self._deltas(rounds + reading.clock, told, reading)
         arrival_deltas = self._deltas(rounds + reading.arrival_clock, told, reading)
@@ -152,6 +155,10 @@ class IndexRule(Rule):
     @property
     def uses_horizon(self) -> bool:
         return any(f.expression.has(horizon) for f in (self.index.bonus, self.index.confidence))
+
+    @property
+    def judges_late_rewards(self) -> bool:
+        return not (self.index.threshold or self.index.blocks or self.side_observations)
 
     def trials(self, rewards: RewardRange, rng: np.random.Generator) -> Iterator[Trial]:
         trials = for_indices(rewards, rng, in_stages=False)

@@ -118,6 +118,11 @@ class Rule(ABC):
     def uses_horizon(self) -> bool:
         return True
 
+    @property
+    def judges_late_rewards(self) -> bool:
+        """Whether it says what to choose while rewards are on their way."""
+        return self.is_statistical
+
     def readings(self) -> Iterator[Reading]:
         """Each way to settle what the paper leaves open, starting from this project's."""
         yield OURS

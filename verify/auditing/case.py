@@ -1,15 +1,17 @@
 """One input for a target, and what came of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from ...algorithms.history import History
 from ...algorithms.problem import Problem
+from ...algorithms.rules.plays import Plays
 from ...estimators.arrays import Floats
+from ..foreign.mishaps import arrival
 from ..instances.landscapes import Peak
 from ..instances.model import Model
 from .target import Kind
@@ -43,6 +45,15 @@ class Case(Model):
     side_rewards: list[float] = Field(default_factory=list)  # In place of the neighbours' tapes.
     least_samples: int = 1  # An estimator may refuse fewer.
     companion: "Case | None" = None
+    losses: bool = False  # The target is given 1 − reward.
+    lags: list[NonNegativeInt] = Field(default_factory=list)  # In rounds; arms take them in turn.
+    batch: NonNegativeInt = 0  # Rewards are handed over only after every so many rounds.
+    mislabels: bool = False  # Each reward is handed over as the next arm's.
+    nan_rounds: list[int] = Field(default_factory=list)  # For an estimator, places to insert NaN.
+    lost_rounds: list[int] = Field(default_factory=list)  # Their rewards are never handed over.
+    saved_after: list[int] = Field(default_factory=list)  # A pickled copy goes on from these.
+    watched: list[int] = Field(default_factory=list)  # Rounds in which to look for NaN.
+    forced: list[int] = Field(default_factory=list)  # Pulled in place of the arms that it chooses.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -64,7 +75,21 @@ class Case(Model):
         tape = np.array(self.tapes[arm][: max(count, 1)])
         return tape[np.minimum(np.arange(count), len(tape) - 1)]
 
+    @property
+    def has_fractions(self) -> bool:
+        return any(value not in (0, 1) for tape in self.tapes for value in tape)
+
     def __str__(self) -> str:
+        words = [self._rewards_in_words()]
+        if self.lags:
+            words.append(f"that come {' or '.join(map(str, self.lags))} rounds late")
+        if self.batch:
+            words.append(f"in batches of {self.batch}")
+        if self.losses:
+            words.append("(given as 1 − reward)")
+        return " ".join(words)
+
+    def _rewards_in_words(self) -> str:
         if self.kind == "estimator":
             sizes = sorted(map(len, self.tapes))
             if len(self.tapes) == 1 and sizes[0] <= 8:
@@ -91,6 +116,9 @@ class Outcome:
     choices: list[Any]
     rewards: list[float]  # In a cube only.
     estimates: list[float | None]
+    # What held a NaN: before the first reward, if round 1 is watched, and in each watched round.
+    nans: list[list[str]] = field(default_factory=list)
+    unsaved: str = ""  # How a pickled copy first differed from its original.
 
     @property
     def answers(self) -> list[Any]:
@@ -106,4 +134,15 @@ class Outcome:
         if case.peaks:
             return History.of_points(choices, np.array(self.rewards))
         rounds = [np.flatnonzero(np.isin(choices, near)) + 1 for near in case.problem.neighbors]
-        return History(choices, rounds, [case.rewards_of(a, len(r)) for a, r in enumerate(rounds)])
+        seen = History(choices, rounds, [case.rewards_of(a, len(r)) for a, r in enumerate(rounds)])
+        return late(seen, case.lags, case.batch) if case.lags or case.batch else seen
+
+
+def late(history: History, lags: Sequence[int], batch: int) -> Plays:
+    """The pulled arms' rewards, each at the round after which it was handed over."""
+    plays = Plays.of(history)
+    arrivals = (
+        arrival(rounds, lags[arm % len(lags)] if lags else 0, batch or 1)
+        for arm, rounds in enumerate(plays.rounds)
+    )
+    return replace(plays, rounds=[np.minimum(each, len(plays.choices)) for each in arrivals])

@@ -1,5 +1,6 @@
 """Wrong targets, which the checks must refute to count. Each fits every kind."""
 
+import math
 import random
 from collections.abc import Sequence
 from typing import Any
@@ -81,3 +82,25 @@ class Literal(Aimless):
 
     def __call__(self, samples: Sequence[float]) -> float:
         return samples[0] ** 2 + 1
+
+
+class Forgetful(Aimless):
+    """A copy starts its generator afresh."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "rng": random.Random(self.problem.seed)}
+
+
+class Zeroing(Literal):
+    """Takes a NaN for 0."""
+
+    def observe(self, arm: Any, reward: float) -> None:
+        self.last += 0.1 + (0.0 if math.isnan(reward) else reward)
+
+    def __call__(self, samples: Sequence[float]) -> float:
+        return sum(x for x in samples if not math.isnan(x)) / len(samples)
+
+
+class PlainMean(Aimless):
+    def __call__(self, samples: Sequence[float]) -> float:
+        return sum(samples) / len(samples)

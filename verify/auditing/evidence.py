@@ -8,7 +8,7 @@ from ...estimators.errors import InputError, look_up
 from ..instances.model import Model
 from ..verdict import Finding, Status
 from .case import Case
-from .probe import Fault, TimeBudget
+from .probe import Fault, TimeBudget, UndecidedError
 from .probes.catalog import probes_for
 from .session import Session
 from .spec import AuditSpec
@@ -23,8 +23,18 @@ class Evidence(Model):
     kind: str
     input: Case
 
-    def again(self, check: str, target: Target, other: object = None) -> Finding:
-        """`target` is the stored one where it is now; `other` takes its place."""
+    def after_move(self, written_in: str | None, now_in: Path) -> "Evidence":
+        """With its targets where they are now."""
+        reference = self.spec.against and self.spec.against.after_move(written_in, now_in)
+        spec = self.spec.model_copy(update={"against": reference})
+        target = self.target.after_move(written_in, now_in)
+        return self.model_copy(update={"target": target, "spec": spec})
+
+    def again(self, check: str, other: object = None) -> Finding:
+        """`other` takes the stored target's place."""
+        target, reference = self.target, self.spec.against
+        if check == "against" and reference and not (reference.source or reference.command):
+            raise InputError(f"the reference {reference.name} was not defined in a file")
         if other is not None:
             target = locate(other, **target.model_dump(include={"kind", "python", "init"}))
         elif not (target.source or target.command):
@@ -34,6 +44,8 @@ class Evidence(Model):
         probe = look_up("check", check, {each.name: each for each in probes_for(self.spec)})
         with Session(target) as session:
             found = probe.attempt(self.input, TimeBudget(session, _SECONDS))
+        if isinstance(found, UndecidedError):
+            return Finding(Status.INCONCLUSIVE, f"On {self.input}, {found}.")
         if not isinstance(found, Fault):
             return Finding(Status.SUPPORTED, f"On {self.input}, it shows no fault.")
         kind = {"uniform": "rule"}.get(self.kind, self.kind)  # As format 1 first had it.

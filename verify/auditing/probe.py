@@ -1,5 +1,6 @@
 """What every check of an audit has in common."""
 
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -25,9 +26,14 @@ class Fault:
     test: str
     tightness: float | None = None
     shrinks: bool = True  # Any smaller case within the contract is as fair.
+    nan: str = ""  # Where and when a NaN arose, if one lies behind it.
+
+    @property
+    def likely(self) -> str:
+        return f"{self.nan}; {self.cause}" if self.nan and self.cause else self.nan or self.cause
 
     def __str__(self) -> str:
-        cause = f" Likely cause: {self.cause}." if self.cause else ""
+        cause = f" Likely cause: {self.likely}." if self.likely else ""
         return f"{self.seen}. Expected: {self.expected}.{cause}"
 
 
@@ -38,13 +44,16 @@ class TimeBudget:
     player: Player
     seconds: float
     started: float = field(default_factory=time.monotonic)
+    was_cut: bool = False  # Some case was not played to its end.
 
     @property
     def left(self) -> float:
         return self.started + self.seconds - time.monotonic()
 
     def play(self, case: Case, share: float = 1.0, fresh: bool = False) -> Outcome:
-        return self.player.play(case, max(share * self.left, self.seconds / 8), fresh)
+        outcome = self.player.play(case, max(share * self.left, self.seconds / 8), fresh)
+        self.was_cut |= not outcome.is_whole
+        return outcome
 
 
 class UndecidedError(Exception):
@@ -56,12 +65,13 @@ class Probe(ABC):
 
     name: ClassVar[str]  # Witnesses store it, so it stays fixed.
     promise: str  # What holds if it finds no fault.
-    seconds: ClassVar[float] = 8.0
+    seconds: ClassVar[float] = 8.0  # Its weight, when the audit's time is shared out.
     wrong: ClassVar[tuple[str, Any]]  # The control: a description, and a factory.
 
     def __init__(self, spec: AuditSpec) -> None:
         self.spec = spec
         self.notes: set[str] = set()
+        self.warnings: list[str] = []
 
     @abstractmethod
     def cases(self, rng: np.random.Generator) -> Iterator[Case]: ...
@@ -100,9 +110,11 @@ _CAUSES = {
     "OverflowError": "a quantity that grows without limit, such as a weight that is never rescaled",
     "ZeroDivisionError": "a count of 0, or log 1 = 0 in the first round",
     "IndexError": "arms counted from 1, or storage of a fixed size",
+    "KeyError": "an arm that it has not met yet, or arms counted from 1",
     "ProgramError": "a crash, or other text on standard output; print to standard error",
 }
-_OTHERWISE = "see the message; log 0, an overflow or a state of NaN often lies behind it"
+_NO_VALUE = "log 0, or the root of a variance that rounding has made negative"
+_OTHERWISE = "see the message, and step through the witness"
 
 
 def _broke_down(error: TargetError, case: Case) -> Fault:
@@ -111,12 +123,13 @@ def _broke_down(error: TargetError, case: Case) -> Fault:
     when = f"{'in' if exact else 'after'} round {error.round:,} " * (exact or error.round > 1)
     if exact and is_policy and not case.companion:
         case = case.but(rounds=error.round)
+    is_undefined = re.search("math domain|expected a (positive|nonneg)", error.message)
     return Fault(
         f"breakdown: {error.kind}",
         case,
         f"On {case}, {when * is_policy}it {error.message}",
         "a valid answer to every call",
-        _CAUSES.get(error.kind.split()[0], _OTHERWISE),
+        _NO_VALUE if is_undefined else _CAUSES.get(error.kind.split()[0], _OTHERWISE),
         "run(CASE)",
         shrinks=not is_costly,
     )

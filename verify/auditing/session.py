@@ -17,6 +17,7 @@ from ..engine import ONE_THREAD
 from ..foreign import playing
 from ..verdict import printable
 from .case import Case, Outcome
+from .remarks import Remarks
 from .target import Target
 
 _START = Path(playing.__file__).with_name("start.py")
@@ -38,6 +39,9 @@ class Player(Protocol):
     def play(self, case: Case, seconds: float, fresh: bool = False) -> Outcome:
         """Stop after `seconds`. With `fresh`, nothing is left over from earlier cases."""
 
+    def reference(self, target: Target) -> "Player":
+        """One for a second target."""
+
 
 @dataclass(frozen=True)
 class InProcess:
@@ -51,23 +55,40 @@ class InProcess:
         except playing.BreachError as error:
             raise TargetError(*error.args) from None
 
+    def reference(self, target: Target) -> "InProcess":
+        return self
+
 
 class Session:
+    """One worker at a time, started when it is first needed."""
+
+    _reference: "Session | None"
+
     def __init__(self, target: Target, always_fresh: bool = False) -> None:
-        self._target, self._always_fresh = target, always_fresh
+        self._target, self.always_fresh, self.patience = target, always_fresh, target.timeout
         self._process: subprocess.Popen[bytes] | None = None
         self._used = self._cancelled = False
-        self.printed = b""
+        self._last_output, self._reference = b"", None
+        self.remarks = Remarks()  # What it printed while it played.
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stop()
+        if self._reference:
+            self._reference._stop()
 
     def cancel(self) -> None:
         """From another thread."""
         self._cancelled = True
+        if self._reference:
+            self._reference.cancel()
+
+    def reference(self, target: Target) -> "Session":
+        """That of a second target, which ends with this one."""
+        self._reference = self._reference or Session(target)
+        return self._reference
 
     def load(self) -> Any:
         """Start a worker. Returns what the target declares."""
@@ -82,16 +103,19 @@ class Session:
             raise InputError(f"cannot load {target}: it {error.message}") from None
 
     def play(self, case: Case, seconds: float, fresh: bool = False) -> Outcome:
-        if self._process is None or (self._used and (fresh or self._always_fresh)):
+        if self._process is None or (self._used and (fresh or self.always_fresh)):
             self.load()
         self._used = True
         try:
             request = {"case": case.model_dump(), "seconds": seconds}
-            return Outcome(case, **self._ask(request, self._target.timeout))
+            return Outcome(case, **self._ask(request, self.patience))
         except TargetError as error:
             if error.kind == "protocol":
                 advice = "`banditcheck adapter` writes a template"
                 raise InputError(f"{self._target} {error.message}; {advice}") from None
+            if error.kind == "owns-loop" and not case.forced:
+                cause = "a declaration of delayed, saves or ignores_nan cannot be checked"
+                raise InputError(f"{cause}: {self._target} {error.message}") from None
             if error.kind == "unsupported":
                 raise InputError(f"{self._target} {error.message}") from None
             if error.kind in ("hangs", "exits", "memory"):
@@ -152,11 +176,14 @@ class Session:
         raise TargetError("hangs", f"gave no answer for {patience:g} s", beat["round"])
 
     def _receive(self, pipes: selectors.BaseSelector) -> list[dict[str, Any]]:
-        for key, _ in pipes.select(0.1):
+        # What it printed comes first, since it did so before it answered.
+        for key, _ in sorted(pipes.select(0.1), key=lambda each: each[0].fileobj is self._replies):
             if not (data := os.read(key.fd, 2**20)):
                 pipes.unregister(key.fileobj)
             elif key.fileobj is not self._replies:
-                self.printed = (self.printed + data)[-_OUTPUT_KEPT:]
+                self._last_output = (self._last_output + data)[-_OUTPUT_KEPT:]
+                if self._used:
+                    self.remarks.hear(data)
             else:
                 self._unread += data
                 if b"\n" in data:
@@ -168,5 +195,5 @@ class Session:
         how = (
             f"with status {status}" if status >= 0 else f"by a signal ({signal.strsignal(-status)})"
         )
-        last = self.printed.decode(errors="replace").strip().rpartition("\n")[2]
+        last = self._last_output.decode(errors="replace").strip().rpartition("\n")[2]
         return f"ended its process {how}" + f", after printing {last!r}" * bool(last)

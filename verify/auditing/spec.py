@@ -20,7 +20,7 @@ from ..files.algorithms import algorithm_named
 from ..instances.landscapes import Peak
 from ..instances.model import Model
 from .case import Case, StoredProblem
-from .target import Kind
+from .target import Kind, Target
 from .traits import Traits
 
 
@@ -29,6 +29,7 @@ class AuditSpec(Model):
     name: str | None = None  # The algorithm or estimator that it claims to be,
     parameters: dict[str, Any] = Field(default_factory=dict)  # in this variant.
     traits: Traits = Field(default_factory=Traits)
+    against: Target | None = None  # The reference that it should choose like.
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -80,7 +81,20 @@ class AuditSpec(Model):
         traits, uses_v = self.traits, self.assumption.uses_v
         unbounded = (uses_v or traits.heavy_tails) and not traits.binary
         limits = traits.rewards or ((-math.inf, math.inf) if unbounded else (0.0, 1.0))
-        return RewardRange(limits, uses_v, traits.binary, traits.dim if self.in_cube else 0)
+        if traits.losses:  # What it declares is what it is given.
+            limits = 1 - limits[1], 1 - limits[0]
+        binary = traits.binary or bool(self.rule and self.rule.needs_coins)
+        return RewardRange(limits, uses_v, binary, traits.dim if self.in_cube else 0)
+
+    @property
+    def on_coins(self) -> "AuditSpec | None":
+        """The same for binary rewards, if nothing says that the target takes any others."""
+        traits = self.traits
+        says = traits.rewards or traits.shift_invariant or traits.scale_invariant
+        if says or self.rewards.binary or self.in_cube or self.rewards.limits != (0, 1):
+            return None
+        fields = {name: getattr(self, name) for name in ("kind", "name", "parameters", "against")}
+        return AuditSpec(**fields, traits=traits.changed(binary=True))
 
     def case_of(self, trial: Trial) -> Case:
         peaks = [Peak(**cone._asdict()) for cone in trial.peaks]
@@ -115,6 +129,7 @@ class AuditSpec(Model):
             tapes=[row.tolist() for row in rows],
             rounds=horizon,
             peaks=list(peaks),
+            losses=self.traits.losses,
         )
 
     def peak(self, at: Sequence[float], top: float = 1.0, drop: float = 1.0) -> Peak:

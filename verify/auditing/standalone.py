@@ -2,11 +2,12 @@
 
 import inspect
 import pprint
+import re
 from pathlib import Path
 
 import jinja2
 
-from ..foreign import adapters, loading, moving, playing, programs
+from ..foreign import adapters, inspecting, loading, mishaps, moving, playing, programs
 from .probe import Fault
 from .target import Target
 
@@ -15,8 +16,8 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def standalone_test(name: str, fault: Fault, target: Target) -> str:
     """Users' text enters only through `repr`, so it stays text."""
-    parts = [playing, programs] if target.command else [playing, loading, adapters]
-    parts.append(moving)
+    reaching = [programs] if target.command else [loading, adapters]
+    parts = [inspecting, mishaps, playing, *reaching, moving]
     sources = (inspect.getsource(part).partition("import annotations\n")[2] for part in parts)
     template: jinja2.Template = jinja2.Template((TEMPLATES / "test.py.jinja").read_text("utf-8"))
     return template.render(
@@ -27,6 +28,6 @@ def standalone_test(name: str, fault: Fault, target: Target) -> str:
         case=pprint.pformat(fault.case.model_dump(), width=96, compact=True, sort_dicts=False),
         test=fault.test,
         is_fatal=fault.kind.endswith(("hangs", "memory")),
-        support="\n".join(sources),
+        support=re.sub(r"(?m)^from \.\w+ import .*\n", "", "\n".join(sources)),
         repr=repr,
     )

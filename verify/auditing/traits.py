@@ -5,8 +5,26 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_serializer, field_validator, model_validator
 
+from ...estimators.errors import InputError
 from ..instances.landscapes import MOST_DIMENSIONS
 from ..instances.model import Model
+from .target import Target
+
+_ON_ARMS = ("arms", "graph")
+_POLICIES = (*_ON_ARMS, "lipschitz")
+# Declarations that only some kinds of target can be held to.
+_KINDS = {
+    "dim": ("lipschitz",),
+    "recovers": _ON_ARMS,
+    "sublinear": _ON_ARMS,
+    "fair_ties": _ON_ARMS,
+    "side_observations": ("graph",),
+    "delayed": _ON_ARMS,
+    "saves": _POLICIES,
+    "losses": _POLICIES,
+}
+_BEYOND_COINS = ("heavy_tails", "shift_invariant", "scale_invariant")
+_PYTHON_ONLY = {"saves": "it cannot be pickled", "ignores_nan": "JSON has no NaN"}
 
 
 class Traits(Model):
@@ -23,6 +41,10 @@ class Traits(Model):
     scale_invariant: bool = False
     side_observations: bool = False
     fair_ties: bool = False
+    delayed: bool = False  # Several selections may await their rewards.
+    saves: bool = False  # A pickled copy goes on alike.
+    ignores_nan: bool = False  # A NaN reward changes nothing.
+    losses: bool = False  # It minimises, and is given 1 − reward.
 
     @field_validator("rewards", mode="before")
     @classmethod
@@ -40,3 +62,19 @@ class Traits(Model):
         if self.rewards and not self.rewards[0] < self.rewards[1]:
             raise ValueError("rewards must be LOW,HIGH with LOW below HIGH, or real")
         return self
+
+    def require_checkable(self, target: Target) -> None:
+        """A declaration that adds no check would pass in silence, so it is refused."""
+        for name in self.model_dump(exclude_defaults=True):
+            if target.kind not in (kinds := _KINDS.get(name, (target.kind,))):
+                cause = f"--kind {target.kind}; it is for {' or '.join(kinds)}"
+            elif self.binary and name in _BEYOND_COINS:
+                cause = "binary rewards"
+            elif target.command and name in _PYTHON_ONLY:
+                cause = f"a program, since {_PYTHON_ONLY[name]}"
+            else:
+                continue
+            undo = f"--declare {name}={str(type(self).model_fields[name].default).lower()}"
+            raise InputError(
+                f"the declaration {name} adds no check for {cause}. Leave it out, or give {undo}"
+            )

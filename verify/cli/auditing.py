@@ -30,6 +30,18 @@ def audit(
     ] = None,
     init: Annotated[list[str] | None, _pairs("--init", "A keyword for its constructor.")] = None,
     python: Annotated[str | None, Option(metavar="EXE", help="Run it in this Python.")] = None,
+    against: Annotated[
+        str | None, Option(metavar="TARGET", help="A reference that it should choose like.")
+    ] = None,
+    against_init: Annotated[
+        list[str] | None, _pairs("--against-init", "A keyword for the reference's constructor.")
+    ] = None,
+    against_python: Annotated[
+        str | None, Option(metavar="EXE", help="The reference's Python, if not the target's.")
+    ] = None,
+    checks: Annotated[
+        list[str] | None, Option("--check", metavar="NAME", help="Run only this. Repeatable.")
+    ] = None,
     timeout: Annotated[float, Option(help="Seconds that one call may take.")] = 10.0,
     memory: Annotated[float, Option(help="GiB that it may allocate.")] = 2.0,
     effort: options.Effort = "quick",
@@ -51,8 +63,12 @@ def audit(
             declares=assignments(
                 [pair if "=" in pair else f"{pair}=true" for pair in declares or ()]
             ),
-            init={name: _literal(text) for name, text in assignments(init).items()},
+            init=_keywords(init),
             python=python,
+            against=against,
+            against_init=_keywords(against_init),
+            against_python=against_python,
+            checks=checks,
             timeout=timeout,
             memory=memory,
             effort=effort,
@@ -62,6 +78,10 @@ def audit(
             progress=progress,
         )
     present(report, json, details=True, strict=strict)
+
+
+def _keywords(pairs: list[str] | None) -> dict[str, Any]:
+    return {name: _literal(text) for name, text in assignments(pairs).items()}
 
 
 def _literal(text: str) -> Any:

@@ -1,7 +1,7 @@
 """Audits other people's code, and runs that were recorded elsewhere."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -38,6 +38,10 @@ def audit(
     declares: Mapping[str, Any] | None = None,
     init: Mapping[str, Any] | None = None,
     python: PathLike | None = None,
+    against: object = None,
+    against_init: Mapping[str, Any] | None = None,
+    against_python: PathLike | None = None,
+    checks: Sequence[str] | None = None,
     timeout: float = 10.0,
     memory: float = 2.0,
     effort: str = "quick",
@@ -50,21 +54,29 @@ def audit(
 
     The target is a factory, or its name as on the command line. It runs in worker processes,
     which are no sandbox. `parameters` pick a variant of the algorithm; `init` goes to the factory.
+    `against` is another implementation that it should choose like. `checks` names the only ones
+    to run.
     """
     level, engine = effort_named(effort), Engine(jobs)
-    found = _locate(target, kind, init, python).changed(timeout=timeout, memory=memory)
-    spec = _spec(found, algorithm, parameters, declares)
-    checks = {f"audit.{probe.name}": [probe.name] for probe in probes_for(spec)}
-    folder = None if out is None else report_folder(out, checks)
+    limits = {"timeout": timeout, "memory": memory}
+    found = _locate(target, kind, init, python, **limits)
+    reference = _reference(against, kind, against_init, against_python, python, **limits)
+    with Session(found) as session:
+        spec = _spec(found, session, reference, algorithm, parameters, declares)
+        names = _chosen(spec, checks)
+        folder = None if out is None else report_folder(out, {f"audit.{n}": [n] for n in names})
+        battery = Battery(found, spec, seed, level, names)
+        findings = battery.findings(session, engine.workers, progress)
     options = {"kind": kind, "as": algorithm, "python": python, "seed": seed, "effort": effort}
+    options |= {"against": reference and reference.spelling, "against-python": against_python}
     pairs = {
         "param": parameters,
         "declare": declares,
         "init": {k: repr(x) for k, x in found.init.items()},
+        "against-init": {k: repr(x) for k, x in (against_init or {}).items()},
     }
-    repeat = _command(
-        "audit", found.spelling, options | {"timeout": timeout, "memory": memory}, pairs
-    )
+    subject = found.spelling if reference is None or reference.spelling else ""
+    repeat = _command("audit", subject, options | limits, pairs)
     about = {
         probe.name: About(
             f"{found}: {probe.name}",
@@ -76,7 +88,7 @@ def audit(
     }
     verdicts = [
         Verdict(f"audit.{name}", Status.SUPPORTED, {name: finding}, True, about[name])
-        for name, finding in Battery(found, spec, seed, level).findings(engine.workers, progress)
+        for name, finding in findings.items()
     ]
     report = Report(verdicts, seed, level.value)
     return save_report(report, folder, None, Engine(1)) if folder else report
@@ -86,8 +98,18 @@ def audit(
 def planned_checks(target: object, *, kind: str, **options: Any) -> list[str]:
     """The ids of the results that `audit` would give."""
     found = _locate(target, kind, options.get("init"), options.get("python"))
-    spec = _spec(found, *map(options.get, ("algorithm", "parameters", "declares")))
-    return [f"audit.{probe.name}" for probe in probes_for(spec)]
+    given = map(options.get, ("against_init", "against_python", "python"))
+    reference = _reference(options.get("against"), kind, *given)
+    with Session(found) as session:
+        claimed = map(options.get, ("algorithm", "parameters", "declares"))
+        spec = _spec(found, session, reference, *claimed)
+    return [f"audit.{name}" for name in _chosen(spec, options.get("checks"))]
+
+
+def _chosen(spec: AuditSpec, wanted: Sequence[str] | None) -> list[str]:
+    names = {probe.name: probe.name for probe in probes_for(spec)}
+    asked = {look_up("check", name.removeprefix("audit."), names) for name in wanted or names}
+    return [name for name in names if name in asked]
 
 
 def _command(
@@ -106,20 +128,40 @@ def _kind(name: str) -> str:
 
 
 def _locate(
-    target: object, kind: str, init: Mapping[str, Any] | None, python: PathLike | None
+    target: object,
+    kind: str,
+    init: Mapping[str, Any] | None,
+    python: PathLike | None,
+    **limits: Any,
 ) -> Target:
-    return locate(target, kind=_kind(kind), init=init or {}, python=python and str(python))
+    python = python and str(python)
+    return locate(target, kind=_kind(kind), init=init or {}, python=python, **limits)
 
 
-def _spec(target: Target, *claimed: Any) -> AuditSpec:
+def _reference(
+    against: object, kind: str, init: Any, python: Any, targets_python: Any, **limits: Any
+) -> Target | None:
+    if against is None:
+        if init or python:
+            raise InputError("--against-init and --against-python need --against")
+        return None
+    reference = _locate(against, kind, init, python or targets_python, **limits)
+    with Session(reference) as session:
+        session.load()
+    return reference
+
+
+def _spec(target: Target, session: Session, reference: Target | None, *claimed: Any) -> AuditSpec:
     name, parameters, declares = claimed
     settings = {"kind": target.kind, "name": name, "parameters": parameters or {}}
-    AuditSpec.parse(settings | {"traits": declares or {}})  # Loading may take seconds.
-    with Session(target) as session:
-        own = session.load()
-    if not isinstance(own, dict):
+    settings["against"] = reference
+    # First without the target's own declarations, since loading it may take seconds.
+    AuditSpec.parse(settings | {"traits": declares or {}}).traits.require_checkable(target)
+    if not isinstance(own := session.load(), dict):
         raise InputError(f"`declares` of {target} must be a dict")
-    return AuditSpec.parse(settings | {"traits": own | dict(declares or {})})
+    spec = AuditSpec.parse(settings | {"traits": own | dict(declares or {})})
+    spec.traits.require_checkable(target)
+    return spec
 
 
 @command

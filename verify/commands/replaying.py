@@ -76,9 +76,8 @@ def _found_again(stored: Witness, folder: Path, target: object) -> Finding:
         excerpt = Excerpt.parse(stored.case)
         return judge_runs({"": excerpt.run()}, stored.problem, excerpt.name, excerpt.parameters)
     if stored.source is None and stored.claim.startswith("audit."):
-        evidence = Evidence.parse(stored.case)
-        own = evidence.target.after_move(stored.written_in, folder)
-        return evidence.again(stored.check, own, target)
+        evidence = Evidence.parse(stored.case).after_move(stored.written_in, folder)
+        return evidence.again(stored.check, target)
     claim, effort = _claim_of(stored, folder, target), effort_named(stored.effort)
     checks = {check.name: check for check in checks_of(claim, stored.problem, effort)}
     check = look_up("check", stored.check, checks).narrowed_to(stored.case)

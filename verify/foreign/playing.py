@@ -14,6 +14,8 @@ import time
 from types import SimpleNamespace
 from typing import Any, Iterator
 
+from .mishaps import MISHAPS, Courier
+
 _MISTAKEN = "is given one object, with attributes such as `problem.n_arms`, and cannot use it"
 
 
@@ -49,6 +51,7 @@ class Environment:
         self.choices: list[Any] = []
         self.rewards: list[float] = []  # In a cube only.
         self.side_rewards: list[float] = []  # If given, these are what the neighbours show.
+        self.forced: list[int] = []  # If given, these arms are pulled, whatever is chosen.
         self.played, self.pause_at = 0, rounds
         self.on_pause: Any = None
 
@@ -80,6 +83,8 @@ class Environment:
             arm = self._valid_arm(arm)
         self.choices.append(arm)
         self.played += 1
+        if self.forced:
+            return self.forced[self.played - 1]
         return arm  # type: ignore[no-any-return]
 
     def around(self, arm: int) -> dict[int, float]:
@@ -151,6 +156,8 @@ def play(factory: Any, case: dict[str, Any], clock: Clock | None = None) -> dict
         if case["companion"]:
             with _own_generators():
                 next(others)
+    if case["losses"]:
+        outcome["rewards"] = [1 - loss for loss in outcome["rewards"]]
     return outcome
 
 
@@ -175,11 +182,21 @@ def _steps(
     factory: Any, case: dict[str, Any], clock: Clock, outcome: dict[str, Any]
 ) -> Iterator[None]:
     problem = SimpleNamespace(**copy.deepcopy(case["problem"]))
-    env = Environment(case["kind"], problem, case["rounds"], scripted(case), clock)
-    env.side_rewards, made = case["side_rewards"], make(factory, problem)
+    reward = scripted(case)
+    draw = (lambda arm: 1 - reward(arm)) if case["losses"] else reward
+    env = Environment(case["kind"], problem, case["rounds"], draw, clock)
+    env.side_rewards = [1 - x if case["losses"] else x for x in case["side_rewards"]]
+    env.forced, made = case["forced"], make(factory, problem)
     outcome.update(choices=env.choices, rewards=env.rewards, estimates=[])
     if case["kind"] == "estimator":
         return _estimate(made, case, clock, outcome["estimates"])
+    has_mishaps = any(case[name] for name in MISHAPS)
+    if owns_its_loop(made):
+        if has_mishaps or env.forced:
+            raise BreachError("owns-loop", "owns its loop, and this needs select() and observe()")
+    elif has_mishaps or case["watched"]:
+        _require_steps(made, env.kind)
+        made = Courier(made, case, outcome)
     return drive(made, problem, env)
 
 
@@ -226,12 +243,16 @@ def _takes(function: Any, count: int) -> bool:
     return True
 
 
-def _step(policy: Any, env: Environment) -> Iterator[None]:
-    for method in ("select", "observe", *(["observe_neighbor"] if env.kind == "graph" else [])):
+def _require_steps(policy: Any, kind: str) -> None:
+    for method in ("select", "observe", *(["observe_neighbor"] if kind == "graph" else [])):
         if not hasattr(policy, method):
             raise BreachError(
                 "protocol", f"made a {type(policy).__name__}, which has no {method}()"
             )
+
+
+def _step(policy: Any, env: Environment) -> Iterator[None]:
+    _require_steps(policy, env.kind)
     is_over, take, draw, kind = env.is_over, env.take, env._draw, env.kind
     while not is_over():
         arm = policy.select()
@@ -257,14 +278,17 @@ def _estimate(
     for number, tape in enumerate(case["tapes"], 1):
         if clock.is_late(number):
             return
-        samples = list(tape)
+        given = list(tape)
+        for place in case["nan_rounds"]:
+            given.insert(place - 1, math.nan)
+        samples = list(given)
         try:
             found.append(_finite(function(samples), len(tape)))
         except Exception:
             if len(tape) >= case["least_samples"]:
                 raise
             found.append(None)
-        if samples != tape:
+        if samples != given:
             raise BreachError("changes-input", "changed the list of samples that it was given")
         yield
 

@@ -2,7 +2,7 @@
 
 from ..probe import Probe
 from ..spec import AuditSpec
-from . import declared, estimators, general, learning
+from . import against, declared, estimators, general, learning, production
 from .rule import RuleProbe
 from .theorem import Theorem, theorem_of
 
@@ -20,13 +20,22 @@ def probes_for(spec: AuditSpec) -> list[Probe]:
         estimators.Accuracy: not is_policy and spec.learns,
         estimators.Constants: not is_policy and not is_named,
         learning.Recovers: has_arms and traits.recovers,
-        learning.HeavyTails: has_arms and traits.heavy_tails,
+        learning.HeavyTails: is_policy and traits.heavy_tails,
+        estimators.Outliers: not is_policy and traits.heavy_tails,
         declared.Sublinear: has_arms and traits.sublinear,
         declared.FairTies: has_arms and traits.fair_ties,
         declared.SideObservations: spec.kind == "graph" and traits.side_observations,
         declared.Shift: traits.shift_invariant,
         declared.Scale: traits.scale_invariant,
+        production.Delayed: has_arms and traits.delayed and spec.learns,
+        production.DelayedAnswers: has_arms and traits.delayed and not spec.learns,
+        production.Saves: is_policy and traits.saves,
+        production.IgnoresNan: traits.ignores_nan,
         RuleProbe: has_rule,
+        production.DelayedRule: traits.delayed
+        and bool(spec.rule and spec.rule.judges_late_rewards),
+        against.PolicyAgainst: is_policy and spec.against is not None,
+        against.EstimatorAgainst: not is_policy and spec.against is not None,
         estimators.EstimatorRule: not is_policy and is_named,
         # A variant has no theorem.
         Theorem: has_rule and not spec.parameters and theorem_of(spec) is not None,

@@ -20,10 +20,11 @@ class _Invariance(Probe):
 
     scale: ClassVar[float] = 1.0
     shift: ClassVar[float] = 0.0  # As a share of the span.
+    seconds = 3.0
     wrong = ("a target that reads the rewards' digits", controls.Literal)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
-        if self.spec.traits.binary:
+        if self.spec.rewards.binary:
             return
         low = self.spec.rewards.span[0]
         for n_arms in (2, 4):
@@ -40,6 +41,8 @@ class _Invariance(Probe):
     def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         low, high = self.spec.rewards.span
         shift = self.shift * (high - low)
+        if case.losses:  # The losses are scaled, and they are 0 where the reward is 1.
+            shift += 1 - self.scale
         moved = case.but(**_mapped(case, self.scale, shift))
         moved = moved.but(v=case.problem.v * self.scale ** (1 + case.problem.epsilon))
         before, after = budget.play(case, 0.25), budget.play(moved, 0.25)

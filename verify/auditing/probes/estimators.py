@@ -1,6 +1,7 @@
 """The checks of an estimator: that it estimates the mean, and that it is the one it names."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,10 +32,6 @@ class Accuracy(Probe):
             yield spec.case([spec.rewards.placed(shares)], _MANY)
         if spec.rewards.limits[0] < -1:
             yield spec.case([-rng.random(_MANY)], _MANY)
-        if spec.traits.heavy_tails:
-            case = spec.case([spec.rewards.placed(rng.random(_MANY))], _MANY)
-            for outlier in spec.rewards.allowed([OUTLIER, -OUTLIER]).tolist():
-                yield case.but(tapes=[[*case.tapes[0][:99], outlier, *case.tapes[0][100:]]])
 
     def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
         (found,), tape = budget.play(case).estimates, np.array(case.tapes[0])
@@ -53,6 +50,46 @@ class Accuracy(Probe):
             abs(found - mean) / near,
             shrinks=False,
         )
+
+
+class Outliers(Accuracy):
+    name = "heavy-tails"
+    promise = "One huge sample did not mislead it, wherever that stood"
+    wrong = ("the plain mean", controls.PlainMean)
+
+    def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        case = self.spec.case([self.spec.rewards.placed(rng.random(_MANY))], _MANY)
+        for place in (_MANY // 2, 0, _MANY - 1, int(rng.integers(_MANY))):
+            for outlier in self.spec.rewards.allowed([OUTLIER, -OUTLIER]).tolist():
+                if abs(outlier) == OUTLIER:
+                    tape = list(case.tapes[0])
+                    tape[place] = outlier
+                    yield case.but(tapes=[tape])
+
+    def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
+        found, place = super().judge(case, budget), int(np.abs(case.tapes[0]).argmax())
+        if not isinstance(found, Fault):
+            return found
+        seen = f"{found.seen}, where sample {place + 1:,} is {case.tapes[0][place]:g}"
+        return replace(found, seen=seen)
+
+    def cause(self, fault: Fault, budget: TimeBudget) -> str:
+        def passes(tape: list[float]) -> bool:
+            return not isinstance(self.attempt(fault.case.but(tapes=[tape]), budget), Fault)
+
+        tape = fault.case.tapes[0]
+        if fault.kind != "accuracy":
+            return fault.cause
+        outlier = tape[(place := int(np.abs(tape).argmax()))]
+        others = tape[:place] + tape[place + 1 :]
+        if passes([outlier, *others]) or passes([*others, outlier]):
+            return (
+                "it withstands an outlier only in some positions: the ends are cut from the "
+                "samples as they came, without sorting them"
+            )
+        if passes([*others[:place], -outlier, *others[place:]]):
+            return "it guards only one side: a threshold without an absolute value"
+        return "nothing bounds one sample's weight, as in a plain mean"
 
 
 class _Gappy(controls.Aimless):

@@ -52,7 +52,8 @@ class ValidAnswers(Probe):
         if spec.in_cube:
             yield ordinary_case(spec, rng, 3, 20_000)
         else:
-            yield spec.case([spec.rewards.placed([0]), spec.rewards.placed([1])], 30_000)
+            low, high = spec.rewards.placed([0]), spec.rewards.placed([1])
+            yield from (spec.case(tapes, 30_000) for tapes in ([low, high], [high, low]))
 
     def _constant(self, plain: Case) -> Iterator[Case]:
         """Ties everywhere, and rewards at each end of their range."""
@@ -67,7 +68,7 @@ class ValidAnswers(Probe):
     def judge(self, case: Case, budget: TimeBudget) -> float:
         outcome = budget.play(case)
         if not outcome.is_whole:
-            self.notes.add(f"It is slow, so a run was cut at {len(outcome.answers):,} rounds.")
+            raise UndecidedError(f"a run was cut at {len(outcome.answers):,} rounds")
         return 0.0
 
 
@@ -82,6 +83,7 @@ def first_difference(one: Outcome, other: Outcome) -> str | None:
 class Seed(Probe):
     name = "seed"
     promise = "One seed gave the same answers twice"
+    seconds = 3.0
     wrong = ("a generator that the seed does not reach", controls.Shared)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
@@ -90,7 +92,7 @@ class Seed(Probe):
             yield case.but(tapes=[self.spec.rewards.placed([1]).tolist()] * 4, v=2 * case.problem.v)
 
     def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
-        runs = [budget.play(case, 0.2, fresh=True) for _ in range(2)]
+        runs = [budget.play(case, 0.4, fresh=True) for _ in range(2)]
         if difference := first_difference(*runs):
             return Fault(
                 "seed",
@@ -107,6 +109,7 @@ class Seed(Probe):
 class Isolation(Probe):
     name = "isolation"
     promise = "Other instances did not change its answers"
+    seconds = 3.0
     wrong = ("state that instances share", controls.Reseeding)
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
@@ -115,8 +118,8 @@ class Isolation(Probe):
         yield case.but(companion=other.but(epsilon=0.8, delta=0.1, v=2 * other.problem.v))
 
     def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
-        alone = budget.play(case.but(companion=None), 0.2, fresh=True)
-        if not (difference := first_difference(alone, budget.play(case, 0.5))):
+        alone = budget.play(case.but(companion=None), 0.3, fresh=True)
+        if not (difference := first_difference(alone, budget.play(case))):
             return 0.0
         if first_difference(alone, budget.play(alone.case, 0.2, fresh=True)):
             raise UndecidedError("it does not repeat itself even alone")

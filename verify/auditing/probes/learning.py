@@ -6,6 +6,7 @@ is played at longer and longer horizons, and only the longest can show a fault.
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,16 @@ import numpy as np
 from ...instances.landscapes import Peaks
 from .. import controls
 from ..case import Case, Outcome
+from ..nans import Onset, onset_in, pinned, watching
 from ..probe import Fault, Probe, TimeBudget, UndecidedError
 from ..spec import AuditSpec
 from .general import OUTLIER
+from .lock_in import coins_for_lock_in, lock_in
 
 _LEAD = 1.1
 _STUCK_AFTER = 20_000
 _NOISY_VALUES = 3000
+_LEAST_AFTER_NAN = 500  # Rounds.
 
 
 class Standing(NamedTuple):
@@ -34,8 +38,10 @@ def horizons(case: Case) -> list[int]:
     return [3000, 20_000, 100_000, 300_000 if case.peaks else 70_000 * case.problem.n_arms]
 
 
-def _on_arms(outcome: Outcome) -> Standing:
-    case, half = outcome.case, len(outcome.choices) // 2
+def _on_arms(outcome: Outcome, since: int | None = None) -> Standing:
+    """In the later half of the run, or in the rounds after `since`."""
+    case, half = outcome.case, len(outcome.choices) // 2 if since is None else since
+    part = "the later half of the pulls" if since is None else f"the pulls after round {since:,}"
     best = int(np.argmax([tape[-1] for tape in case.tapes]))
     pulls = np.bincount(outcome.choices[half:], minlength=len(case.tapes))
     rival, ever = np.delete(pulls, best).max(), outcome.choices.count(best)
@@ -53,12 +59,26 @@ def _on_arms(outcome: Outcome) -> Standing:
         cause = "it locks in on an early leader: sums in place of means, or stale indices"
     return Standing(
         (_LEAD * rival + 4 * math.sqrt(rival)) / max(pulls[best], 0.5),
-        f"arm {best} is clearly best, but the later half of the pulls went {pulls.tolist()}",
+        f"arm {best} is clearly best, but {part} went {pulls.tolist()}",
         cause,
         f"late = run(CASE)[{half}:]\n"
         f"assert all(late.count({best}) > {_LEAD} * late.count(a) for a in {{*late}} - {{{best}}})",
         pulls.max() > 0.9 * pulls.sum(),
     )
+
+
+def _both_ways(case: Case) -> tuple[Case, Case]:
+    """A policy that falls back on one position looks right while the best arm stands there."""
+    return case, case.but(tapes=case.tapes[::-1])
+
+
+def _after_nan(outcome: Outcome, onset: Onset | None) -> Standing | None:
+    """Its standing since the NaN, if that is bad and it had favoured the best arm until then."""
+    if not onset or outcome.case.peaks or len(outcome.choices) < onset.since + _LEAST_AFTER_NAN:
+        return None
+    after = _on_arms(outcome, onset.since)
+    before = replace(outcome, choices=outcome.choices[: onset.clean])
+    return after if after.ratio >= 1 and onset.clean > 100 and _on_arms(before).ratio < 1 else None
 
 
 def _in_cube(outcome: Outcome) -> Standing:
@@ -102,11 +122,15 @@ class BestArm(Probe):
     def __init__(self, spec: AuditSpec) -> None:
         super().__init__(spec)
         self._enough = 0  # The horizon that it has needed so far.
+        self._has_sought_lock_in = False
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         seeds = iter(rng.integers(2**31, size=100).tolist())
         for case in self._in_cubes(rng) if self.spec.in_cube else self._with_arms(rng):
             yield case.but(seed=next(seeds))
+        if not (self.spec.in_cube or self._has_sought_lock_in):
+            self._has_sought_lock_in = True
+            yield coins_for_lock_in(self.spec).but(seed=next(seeds))
 
     def _with_arms(self, rng: np.random.Generator) -> Iterator[Case]:
         spec, path = self.spec, [(0, 1), (1, 2), (2, 3)]
@@ -123,11 +147,12 @@ class BestArm(Probe):
             tapes[:, -1:] = means
             yield spec.case(list(spec.rewards.placed(tapes)), 3000, path)
         if spec.rewards.limits[0] < 0 and math.isinf(spec.rewards.limits[0]):
-            yield spec.case([[-1.9], [-0.1]], 3000)
+            yield from _both_ways(spec.case([[-1.9], [-0.1]], 3000))
         if spec.rewards.limits[1] > OUTLIER:
             case = self.constant([0.1, 0.9])
-            yield case.but(tapes=[case.tapes[0], [*case.tapes[1] * 3, OUTLIER, *case.tapes[1]]])
-        yield self.constant([0.0, 1.0]).lasting(20_000)
+            low, high = case.tapes
+            yield from _both_ways(case.but(tapes=[low, [*high * 3, OUTLIER, *high]]))
+        yield from _both_ways(self.constant([0.0, 1.0]).lasting(20_000))
 
     def constant(self, shares: list[float]) -> Case:
         return self.spec.case([self.spec.rewards.placed([share]) for share in shares], 3000)
@@ -143,33 +168,58 @@ class BestArm(Probe):
                 yield self.spec.case(list(noise), 3000, peaks=[peak])
 
     def judge(self, case: Case, budget: TimeBudget) -> Fault | float:
+        if case.runs > 1:
+            self.warnings += lock_in(case, budget)
+            return 0.0
         ladder = horizons(case)
         least = min(max(self._enough, case.rounds), ladder[-1])
         for horizon in (each for each in ladder if each >= least):
-            outcome = budget.play(case.lasting(horizon))
-            played = len(outcome.choices)
+            outcome = budget.play(watching(case.lasting(horizon)))
+            played, onset = len(outcome.choices), onset_in(outcome)
             if played < 100:
                 raise UndecidedError("it is too slow to show whether it learns")
-            standing = (_in_cube if case.peaks else _on_arms)(outcome)
+            spoilt = _after_nan(outcome, onset)
+            standing = spoilt or (_in_cube if case.peaks else _on_arms)(outcome)
             if standing.ratio < 1:
                 self._enough = horizon if horizon > least else self._enough
+                self._remark_on_nans(outcome, onset)
                 return standing.ratio
+            # A NaN may only mark an arm that has not been tried yet.
+            is_idle = case.peaks or len(set(outcome.choices)) < len(case.tapes)
+            lasts = onset and not is_idle and played >= onset.since + _LEAST_AFTER_NAN
+            if spoilt or (lasts and not outcome.is_whole):
+                break
             if not outcome.is_whole:
                 if played < _STUCK_AFTER or not standing.is_stuck:
-                    raise UndecidedError(
-                        f"it is too slow: after {played:,} rounds, {standing.seen}"
-                    )
+                    raise UndecidedError(f"after {played:,} rounds, {standing.seen}")
                 break
+        shown = outcome.case.but(rounds=played, watched=[])
+        onset = onset and pinned(onset, shown, TimeBudget(budget.player, 2.0))
         return Fault(
             "learning",
-            outcome.case.but(rounds=played),
+            shown,
             f"On {case}, over {played:,} rounds, {standing.seen}",
             "that it favours the best, unless it declares learns=false",
-            standing.cause,
+            "" if onset else standing.cause,
             standing.test,
             standing.ratio,
             shrinks=False,
+            nan=str(onset or ""),
         )
+
+    def _remark_on_nans(self, outcome: Outcome, onset: Onset | None) -> None:
+        """Those that did not keep it from the best arm. One in a choice's working is suspect."""
+        if onset and onset.place.startswith("attribute"):
+            self.notes.add(f"The {onset.place} holds a NaN, which did no harm here.")
+        for round_, places in zip(outcome.case.watched, outcome.nans[1:], strict=False):
+            new = [p for p in places if p not in outcome.nans[0] and not p.startswith("attribute")]
+            if new and not self.warnings and not outcome.case.peaks:
+                pulls = np.bincount(outcome.choices[:round_], minlength=len(outcome.case.tapes))
+                if pulls.min() > 2:
+                    self.warnings.append(
+                        f"On {outcome.case}, the {new[0]} held a NaN in round {round_:,}, though "
+                        "every arm had been tried. It still favoured the best arm."
+                    )
 
 
 class Recovers(BestArm):
@@ -178,11 +228,26 @@ class Recovers(BestArm):
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         for best in (1, 0):
-            rival = [0.3] if not self.spec.traits.binary else [1, 0, 0] * 1000
+            rival = [0.3] if not self.spec.rewards.binary else [1, 0, 0] * 1000
             tapes = [rival, rival]
             tapes[best] = [0, 0, 0, 1]
             case = self.spec.case([self.spec.rewards.placed(tape) for tape in tapes], 3000)
             yield case.but(v=max(map(abs, self.spec.rewards.span)) ** 2)
+
+    def cause(self, fault: Fault, budget: TimeBudget) -> str:
+        if fault.kind != "learning" or fault.nan:
+            return fault.cause
+        best = int(np.argmax([tape[-1] for tape in fault.case.tapes]))
+        choices = budget.play(fault.case.but(rounds=min(fault.case.rounds, 20_000))).choices
+        if (pulls := choices.count(best)) > 20:
+            return (
+                f"it tried that arm {pulls:,} times, so the estimate is what does not recover: "
+                "sums in place of means, a stale index, or a step size that falls too fast"
+            )
+        return (
+            f"it gave that arm up after {pulls} pulls, so exploration is what stops: greedy play, "
+            "a bonus that does not grow with time, or a posterior that narrows too fast"
+        )
 
 
 class HeavyTails(BestArm):
@@ -190,11 +255,16 @@ class HeavyTails(BestArm):
     promise = "One huge reward did not mislead it"
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
+        loss, gain = self.spec.rewards.allowed([-OUTLIER, OUTLIER]).tolist()
+        if self.spec.in_cube:  # Each point's fourth reward is the outlier.
+            for x in (0.05, 0.95) if gain == OUTLIER else ():
+                case = self.spec.case([[0.0]], 20_000, peaks=[self.spec.peak([x])])
+                yield case.but(tapes=[[0.0] * 3 + [gain, 0.0]])
+            return
         case = self.constant([0.1, 0.9])
         (low,), (high,) = case.tapes
-        loss, gain = self.spec.rewards.allowed([-OUTLIER, OUTLIER]).tolist()
-        yield case.but(tapes=[[low], [high] * 3 + [loss, high]])
-        yield case.but(tapes=[[low] * 3 + [gain, low], [high]])
+        yield from _both_ways(case.but(tapes=[[low], [high] * 3 + [loss, high]]))
+        yield from _both_ways(case.but(tapes=[[low] * 3 + [gain, low], [high]]))
 
 
 class Reach(Probe):

@@ -64,6 +64,7 @@ class Recorder:
                 played.append(budget.play(_run_of(case, len(played)), share))
                 if not played[-1].is_whole:
                     break
+            budget.was_cut |= len(played) < case.runs
         if not played[0].choices:
             raise UndecidedError("it is too slow to start")
         return [outcome for outcome in played[: case.runs] if outcome.choices]

@@ -47,6 +47,11 @@ class Judge:
         self.readings = [OURS]
         return self
 
+    def expect_late_rewards(self) -> None:
+        """Then a policy's clock may count its choices, or the rewards that have come."""
+        if not self.rule.is_statistical:
+            self.readings += [each._replace(counts_rewards=True) for each in self.readings]
+
     def ruling(self, record: Record) -> Ruling:
         """If every reading is breached, the breach that comes last."""
         rulings = []

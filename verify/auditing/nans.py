@@ -1,0 +1,65 @@
+"""Finds where a NaN entered a policy's state to stay, and in which round."""
+
+import contextlib
+from typing import NamedTuple
+
+import numpy as np
+
+from .case import Case, Outcome
+from .probe import TimeBudget
+from .session import TargetError
+
+_LOOKS, _CLOSE_LOOKS = 24, 400
+
+
+class Onset(NamedTuple):
+    """The NaN was absent after the round `clean`, and there from the round `since`."""
+
+    place: str
+    clean: int
+    since: int
+
+    def __str__(self) -> str:
+        when = "in" if self.since == self.clean + 1 else "by"
+        return f"the {self.place} turned to NaN {when} round {self.since:,}"
+
+
+def _spaced(first: int, last: int, count: int) -> list[int]:
+    return sorted({1, *np.linspace(first, last, count).round().astype(int).tolist()})
+
+
+def watching(case: Case) -> Case:
+    """Early rounds are watched too, since a slow target may not get far."""
+    early = [2**k for k in range(6, 20) if 2**k < case.rounds / 4]
+    return case.but(watched=sorted({*_spaced(1, case.rounds, _LOOKS), *early}))
+
+
+def onset_in(outcome: Outcome) -> Onset | None:
+    """The earliest NaN that stays to the end. One that the policy starts with is a placeholder."""
+    rounds, onsets = [0, *outcome.case.watched], []
+    for place in outcome.nans[-1] if outcome.nans else ():
+        if clean := [k for k, found in enumerate(outcome.nans) if place not in found]:
+            onsets.append(Onset(place, rounds[clean[-1]], rounds[clean[-1] + 1]))
+    return min(onsets, key=lambda onset: onset.since, default=None)
+
+
+def pinned(onset: Onset, case: Case, budget: TimeBudget) -> Onset:
+    """To its very round, if there is time and the target repeats itself."""
+    while onset.since > onset.clean + 1 and budget.left > 0:
+        watched = _spaced(max(onset.clean, 1), onset.since, _CLOSE_LOOKS)
+        outcome = budget.play(case.but(rounds=onset.since, watched=watched))
+        closer = onset_in(outcome)
+        if not (closer and outcome.is_whole and closer.clean >= onset.clean):
+            break
+        onset = closer
+    return onset
+
+
+def onset_on(case: Case, budget: TimeBudget) -> Onset | None:
+    """A run that breaks down in its last round is watched up to the one before."""
+    for rounds in (case.rounds, case.rounds - 1) if case.kind != "estimator" else ():
+        with contextlib.suppress(TargetError):
+            short = case.but(rounds=rounds, runs=1)
+            onset = onset_in(budget.play(watching(short))) if rounds else None
+            return onset and pinned(onset, short, budget)
+    return None
