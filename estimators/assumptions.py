@@ -132,6 +132,7 @@ class _SubGaussian(Assumption):
 class _Bounded(Assumption):
     name, quantity, words = None, "range", "in [0, 1]"
     uses_v, uses_epsilon, limits = False, False, (0.0, 1.0)
+    spares = (0.0, 0.4)
 
     def least_v(self, law: KnownLaw, epsilon: float) -> float:
         low, high = law.support
@@ -143,7 +144,8 @@ class _Bounded(Assumption):
         return np.full(np.broadcast_shapes(np.shape(usual), np.shape(chance)), float(side > 0))
 
     def extreme(self, epsilon: float, chance: float, spare: float = 0.0) -> tuple[float, float]:
-        return 1.0, 0.0
+        """The usual value is |spare|, since code may treat every reward as 0 or 1."""
+        return 1.0, abs(spare)
 
     def mirrored(self, value: float) -> float:
         return 1 - value

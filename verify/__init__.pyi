@@ -17,7 +17,7 @@ from .registering import Paper
 from .report.plots import plot
 from .report.results import Report
 from .report.stored import load_report
-from .user_claims.estimators import estimator_claim, robust_ucb
+from .user_claims.estimators import estimator_claim, interval_claim, robust_ucb
 from .user_claims.policies import policy_claim
 from .user_claims.steps import inequality_claim
 from .verdict import Verdict
@@ -43,6 +43,7 @@ __all__ = [
     "estimator_claim",
     "explain",
     "inequality_claim",
+    "interval_claim",
     "load_problem",
     "load_report",
     "plot",

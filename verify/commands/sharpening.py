@@ -158,8 +158,10 @@ def _exact(
 
 
 def _sampled(check: RadiusCheck, regime: Regime, scale: int, seed: int) -> Bracket:
-    found = sampled_search.search(check.subject, regime, 1.0, scale, seed, Context.alpha)
-    return Bracket(max(found.miss.low / found.radius, 0.0), found.case)
+    found = sampled_search.Search(
+        check.subject, regime, 1.0, scale, seed, Context.alpha
+    ).for_deviations()
+    return Bracket(found.refuted_below, found.case)
 
 
 def _figure(claim: str, stated: float, brackets: list[Bracket]) -> Figure:

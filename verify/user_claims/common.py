@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import sympy
 
 from ...estimators.assumptions import Assumption
-from ..checks.shape import Shape
-from ..claim import Check
+from ...estimators.errors import look_up
+from ..verdict import Status
 
 
 def assumptions_text(assumption: Assumption, conditions: Sequence[sympy.Basic]) -> str:
@@ -18,5 +18,6 @@ def name_of(code: object, name: str | None) -> str:
     return name or getattr(code, "name", None) or getattr(code, "__name__", type(code).__name__)
 
 
-def unless_slipped(shape: Shape, search: Check) -> tuple[Check, ...]:
-    return (shape,) if shape.slip() else (search, shape)
+def verdict_named(expected: str | None) -> Status:
+    """From the `expected=` of a public call. By default, a claim is expected to stand."""
+    return look_up("verdict", expected or "supported", {status.value: status for status in Status})

@@ -1,26 +1,37 @@
-"""An estimator and its radius, as a claim."""
+"""An estimator and its radius, or an interval, as a claim."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import sympy
+
 from ...algorithms.algorithm import Algorithm
 from ...algorithms.index.any_estimator import robust_ucb_with
 from ...estimators.arguments import checked
 from ...estimators.assumptions import assumption_named
-from ...estimators.errors import InputError
+from ...estimators.errors import InputError, look_up
 from ...estimators.estimator import Estimator, row_by_row
 from ...estimators.formula import Formula
 from ...estimators.stating import conditions_in, expression_in
-from ..checks.radius import sampled_search
 from ..checks.radius.check import RadiusCheck, radius_on_problem
-from ..checks.radius.subjects import subject_of
+from ..checks.radius.implicit import ImplicitSet
+from ..checks.radius.intervals import IntervalClaim
+from ..checks.radius.settings import can_be_searched
+from ..checks.radius.subjects import EACH_SIDE, RadiusClaim, Side, subject_of
 from ..checks.shape import Shape
 from ..claim import Claim
-from .common import assumptions_text, name_of, unless_slipped
+from .common import assumptions_text, name_of, verdict_named
 
 _SYMBOLS = ("epsilon", "v", "delta", "n")
+_SIDES: dict[str, tuple[tuple[Side, ...], str]] = {
+    "each": (EACH_SIDE, "On each side, the estimate misses μ"),
+    "below": (("lower",), "The estimate is below μ"),
+    "above": (("upper",), "The estimate is above μ"),
+    "together": (("either",), "The estimate misses μ, on one side or the other,"),
+}
+_CANNOT_SHOW = "The search covers only laws of two values, at the sizes that it tries."
 
 
 @checked
@@ -33,45 +44,97 @@ def estimator_claim(
     name: str | None = None,
     citation: str = "",
     scales: bool = True,
+    sides: str = "each",
+    title: str | None = None,
+    expected: str | None = None,
 ) -> Claim:
     """State that an estimator misses the mean by more than `radius` with probability at most δ.
 
-    That is claimed on each side, for `estimate(samples, epsilon, v, delta)`, wherever the
-    conditions in `requires` hold. v bounds the "raw" or "central" moment of order 1 + epsilon.
+    That is claimed for `estimate(samples, epsilon, v, delta)`, wherever the conditions in
+    `requires` hold. v bounds the "raw" or "central" moment of order 1 + epsilon, or is the
+    "subgaussian" variance proxy; with `moment=None`, samples lie in [0, 1]. `sides` is "each",
+    "below" or "above" the mean, or "together" for one δ that covers both.
     """
     name = name_of(estimate, name)
     formula = Formula(expression_in(radius, _SYMBOLS), citation, conditions_in(requires, _SYMBOLS))
     estimator = Estimator(
         name, name, assumption_named(moment), formula, partial(row_by_row, estimate)
     )
-    return claim_of(estimator, scales)
+    claim = claim_of(estimator, scales, sides)
+    return replace(claim, title=title or claim.title, expected=verdict_named(expected))
 
 
-def claim_of(estimator: Estimator, scales: bool = True) -> Claim:
+def claim_of(estimator: Estimator, scales: bool = True, sides: str = "each") -> Claim:
     name, assumption, formula = estimator.name, estimator.assumption, estimator.radius
-    subject = replace(subject_of(estimator), name=name)
-    if not any(sampled_search.regimes(subject, 1)):
-        raise InputError(f"{name}: no ε, δ and n that the search can try meet `requires`")
+    claimed, event = look_up("sides", sides, _SIDES)
+    subject = _searchable(replace(subject_of(estimator), name=name, sides=claimed))
     shape = Shape(
         name="shape",
         expression=formula.expression,
         conditions=formula.preconditions,
         scales=scales and assumption.uses_v,
         assumption=assumption,
-        is_radius=True,
+        is_radius=sides in ("each", "together"),  # A bias can keep one side as small as it likes.
     )
+    search = RadiusCheck(name="worst-law", subject=subject, widely=bool(shape.warnings))
     return Claim(
         id=name,
         title=f"Radius of {name}",
-        statement="On each side, the estimate misses μ by more than this with probability ≤ δ.",
+        statement=f"{event} by more than this with probability ≤ δ.",
         formula=formula,
         assumption=assumption,
         estimator=estimator,
         assumptions=assumptions_text(assumption, formula.preconditions),
-        cannot_show="The search covers only laws of two values, at the sizes that it tries.",
-        checks=unless_slipped(shape, RadiusCheck(name="worst-law", subject=subject)),
+        cannot_show=_CANNOT_SHOW,
+        checks=(shape,) if shape.slip() else (search, shape),
         on_problem=partial(radius_on_problem, subject),
     )
+
+
+@checked
+def interval_claim(
+    interval: Callable[..., Any],
+    *,
+    moment: Any,
+    requires: Any = (),
+    name: str | None = None,
+    citation: str = "",
+    anytime: bool = False,
+    implicit: bool = False,
+    title: str | None = None,
+    expected: str | None = None,
+) -> Claim:
+    """State that `interval(samples, epsilon, v, delta)` covers the mean with probability 1 - δ.
+
+    It returns (low, high), either of which may be infinite. With `anytime`, those are arrays with
+    an entry for each prefix of the samples, and all whose length n meets `requires` cover at once.
+    With `implicit`, it is `interval(samples, m, epsilon, v, delta)`, and returns a statistic over
+    its limit: the interval is the set of m at which that is at most 1. `moment` is as for
+    `estimator_claim`.
+    """
+    name, assumption = name_of(interval, name), assumption_named(moment)
+    conditions = conditions_in(requires, _SYMBOLS)
+    unit = Formula(sympy.S.One, citation, conditions)
+    kind = ImplicitSet if implicit else IntervalClaim
+    subject = _searchable(kind(name, assumption, unit, interval, sides=("either",), anytime=anytime))
+    when, source = " at every n at once," if anytime else "", f" ({citation})" if citation else ""
+    return Claim(
+        id=name,
+        title=title or f"Coverage of {name}",
+        expected=verdict_named(expected),
+        statement=f"The interval covers μ{when} with probability at least 1 - δ{source}.",
+        assumption=assumption,
+        assumptions=assumptions_text(assumption, conditions),
+        cannot_show=_CANNOT_SHOW,
+        checks=(RadiusCheck(name="worst-law", subject=subject),),
+        on_problem=partial(radius_on_problem, subject),
+    )
+
+
+def _searchable(subject: RadiusClaim) -> RadiusClaim:
+    if not can_be_searched(subject):
+        raise InputError(f"{subject.name}: no ε, δ and n that the search can try meet `requires`")
+    return subject
 
 
 @checked

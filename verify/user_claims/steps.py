@@ -5,13 +5,12 @@ from typing import Any
 
 import sympy
 
-from ...estimators.errors import look_up
 from ...estimators.formula import Formula
 from ..checks.steps.check import StepCheck
 from ..checks.steps.region import declared, regions
 from ..checks.steps.statement import Step, read_steps
 from ..claim import Claim
-from ..verdict import Status
+from .common import verdict_named
 
 
 def inequality_claim(
@@ -42,7 +41,7 @@ def inequality_claim(
             "covers only the points that were searched."
         ),
         checks=tuple(StepCheck(name=n, step=s) for n, s in zip(names, steps, strict=False)),
-        expected=look_up("verdict", expected or "supported", {s.value: s for s in Status}),
+        expected=verdict_named(expected),
     )
 
 

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ....estimators.formula import Formula, evaluate
+from ....estimators.formula import Formula
 from ...claim import Check, Claim, Context, Effort, Task
-from ...figure import Figure, Series
-from ...guarantee import ATTAINED
 from ...instances.bandit import AssumptionError
 from ...instances.instance import Instance
 from ...instances.laws import rounding_of_mean
 from ...verdict import Control, Finding, Power, Status
 from ..not_applicable import NotApplicable
-from . import exact_search, sampled_search
+from . import exact_search, sampled_search, sequences
+from .describing import describe, figure_of, idle_guess, why_vacuous
 from .exact_search import Regime
+from .intervals import IntervalClaim
 from .measuring import (
     Attack,
     Measurement,
@@ -27,13 +27,16 @@ from .measuring import (
     measure_attack,
     measure_exactly,
     measure_sampled,
+    worst_of,
 )
+from .settings import Setting, settings
 from .subjects import RadiusCase, RadiusClaim
 
 _SEARCH_STEPS = 30
 _MOST_LAWS = 12
 _MOST_SAMPLES = 20_000
-Target = Regime | RadiusCase | Attack  # A regime leaves the law to a search.
+# A regime leaves the law to a search of exact laws, and a setting to a search by sampling.
+Target = Regime | Setting | RadiusCase | Attack
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +50,7 @@ class RadiusCheck(Check):
     # Wrong claims, each with the regime to search, or None for this check's own cases.
     controls: tuple[tuple[RadiusClaim, Regime | None], ...] = ()
     repair: RadiusClaim | None = None  # For a printed form: what stands in its place.
+    widely: bool = False  # The formula looks wrong, so more values of v, n and δ are searched.
 
     def stating(self, claim: Claim) -> Check:
         if isinstance(claim.formula, Formula):
@@ -58,8 +62,7 @@ class RadiusCheck(Check):
         return self.cases() if self.cases else ()
 
     def _targets(self, effort: Effort) -> Sequence[Target]:
-        largest = 3000 * min(effort.scale, 6)
-        return self._cases or self.regimes or list(sampled_search.regimes(self.subject, largest))
+        return self._cases or self.regimes or settings(self.subject, effort.scale, self.widely)
 
     @property
     def method(self) -> str:
@@ -86,7 +89,7 @@ class RadiusCheck(Check):
                 "binomial limits"
             )
         wrong = [control.name for control, _ in self.controls] or [_HUNDREDTH]
-        return f"{how}. Controls: {', '.join([_ZERO, *wrong])}."
+        return f"{how}. Controls: {', '.join([idle_guess(self.subject), *wrong])}."
 
     def narrowed_to(self, case: Mapping[str, Any]) -> Check:
         stored = Attack.parse(case) if "counts" in case else RadiusCase.parse(case)
@@ -100,11 +103,9 @@ class RadiusCheck(Check):
         for control, regime in self.controls:
             jobs += [(control, target) for target in ([regime] if regime else targets)]
         shared = replace(context, alpha=context.alpha / (len(targets) + 1))
-        return [partial(self._measure, *job, number, shared) for number, job in enumerate(jobs)]
+        return [partial(self._measure, *job, shared) for job in jobs]
 
-    def _measure(
-        self, subject: RadiusClaim, target: Target, number: int, context: Context
-    ) -> Measurement:
+    def _measure(self, subject: RadiusClaim, target: Target, context: Context) -> Measurement:
         scale, alpha = context.effort.scale, context.alpha
         if isinstance(target, Attack):
             regime = Regime(target.setting.epsilon, target.setting.delta, target.setting.n)
@@ -114,19 +115,21 @@ class RadiusCheck(Check):
             return measure_sampled(subject, target, self.trials * scale, seed, alpha)
         if isinstance(target, RadiusCase):
             return measure_exactly(subject, target)
-        if subject.law_of:
+        if isinstance(target, Regime):
             seed = context.seed_for(subject.name, target)
             return measure_exactly(
                 subject, exact_search.search(subject, target, _SEARCH_STEPS * scale, seed).setting
             )
-        v = (1.0, 100.0, 0.01)[number % 3]
-        v = 1.0 if subject.radius.unmet(v=v, **target._asdict()) else v
-        return sampled_search.search(subject, target, v, scale, context.seed_for(target), alpha)
+        regime, v, goal = target
+        search = sampled_search.Search(subject, regime, v, scale, context.seed_for(regime), alpha)
+        if goal == "deviations":
+            return search.for_deviations()
+        return search.for_bias() if goal == "bias" else search.for_crossings()
 
     def conclude(self, context: Context, results: Sequence[Measurement]) -> Finding:
         count = len(self._targets(context.effort))
         found, rest = results[:count], iter(results[count:])
-        worst = max(found, key=lambda each: (each.violated, each.ratio))
+        worst = worst_of(found)
         if unmet := self.subject.unmet(worst.case):
             return Finding(Status.NOT_APPLICABLE, f"It needs {unmet}.")
         code = (self.subject, worst.case, context.seed_for("code"), context.alpha / (count + 1))
@@ -145,104 +148,92 @@ class RadiusCheck(Check):
         if worst.violated:
             return Finding(
                 Status.REFUTED,
-                self._describe(worst),
+                describe(self.subject, worst, self.repair),
                 worst.ratio,
                 case=worst.witness,
                 evidence=evidence,
             )
         for each in found:
-            if rounding_of_mean(each.case.law, each.case.n) > each.radius / 10 > 0:
+            if rounding_of_mean(each.case.law, each.case.n) > each.reach / 10 > 0:
                 return Finding(
                     Status.INCONCLUSIVE,
                     f"On {each.case}, the radius is at the limit of floating point.",
                 )
-        refutable = max(each.miss.low / each.radius for each in found)
-        idle = max(self._farthest_mean(each.case) / each.radius for each in found)
-        controls = [Control(_ZERO, idle > 1, idle)]
+        refutable = max(each.refuted_below for each in found)
+        idle = max(self._idle_ratio(each) for each in found)
+        controls = [Control(idle_guess(self.subject), idle > 1, idle)]
         for control, regime in self.controls:
             wrong = list(islice(rest, 1 if regime else count))
             controls.append(
                 Control(control.name, any(m.violated for m in wrong), max(m.ratio for m in wrong))
             )
         if not (self.controls or self.cases):
-            controls.append(Control(_HUNDREDTH, refutable > 0.01, 100 * worst.ratio))
-        is_over = worst.ratio > 1 + ATTAINED
-        status, summary = (
-            Status.INCONCLUSIVE if is_over else Status.SUPPORTED,
-            self._describe(worst),
-        )
+            controls.append(self._tightened(worst, refutable))
+        doubt, warnings = self._doubts(context)
+        status = Status.INCONCLUSIVE if worst.is_suspect or doubt else Status.SUPPORTED
+        summary, tightness = describe(self.subject, worst, self.repair), max(worst.ratio, 0.0)
+        if tightness > 1 and not (worst.is_suspect or worst.is_exact):
+            summary, tightness = f"{summary} That is the limit, within the trials' noise.", 1.0
         if idle <= 1:
-            status, summary = Status.VACUOUS, self._why_vacuous(found)
+            case = max((each.case for each in found), key=lambda x: (self._farthest_mean(x), x.n))
+            status = Status.VACUOUS
+            summary = why_vacuous(self.subject, case, self._farthest_mean(case))
         elif not self.cases:
-            summary += " No law found came closer."
-        power = [Power("radius", refutable)] if 0 < refutable < 1 else []
+            longest = f", up to n = {max(each.case.n for each in found):,}"
+            summary += f" No law found came closer{longest if self.subject.anytime else ''}.{doubt}"
         return Finding(
             status,
             summary,
-            worst.ratio,
+            tightness,
             controls,
-            power,
+            [Power("radius", refutable)] if 0 < refutable < 1 else [],
             evidence=evidence,
-            figures=[self._figure(found)],
+            figures=[figure_of(self.subject, found)],
+            warnings=warnings,
         )
+
+    def _tightened(self, worst: Measurement, refutable: float) -> Control:
+        """A biased estimate may keep to one side of the mean, where no factor on a radius bites."""
+        if self.subject.sides in (("lower",), ("upper",)) and refutable <= 0.01:
+            lowered = 2 * worst.miss.estimate - worst.radius - 0.1 * self.subject.unit(worst.case)
+            return Control(f"the radius lowered to {lowered:.3g}", worst.miss.low > lowered)
+        return Control(_HUNDREDTH, refutable > 0.01, 100 * worst.ratio)
+
+    def _idle_ratio(self, found: Measurement) -> float:
+        return self._farthest_mean(found.case) / found.reach if found.reach > 0 else math.inf
 
     def _farthest_mean(self, case: RadiusCase) -> float:
         """From 0, among the laws that this check covers."""
         assumption = self.subject.assumption
         if self.cases:
-            return abs(case.law.mean)
-        unit = case.v ** (1 / assumption.order(case.epsilon)) if assumption.uses_v else 1.0
-        return float(unit * (sampled_search.OFFSET if assumption.allows_shifts else 1))
+            mean, is_above = case.law.mean, self.subject.sides == ("upper",)
+            return 1 - mean if is_above and assumption.limits[0] == 0 else abs(mean)
+        return self.subject.unit(case) * (sampled_search.OFFSET if assumption.allows_shifts else 1)
 
-    def _describe(self, worst: Measurement) -> str:
-        case, chance = worst.case, worst.chance
-        if worst.violated and (worst.error or not math.isfinite(worst.ratio)):
-            cause = f"the estimator raises {worst.error}" if worst.error else "it gives no number"
-            return f"On {case}, {cause}. Is a condition on n or δ missing from `requires`?"
-        about = "" if worst.is_exact else "about "
-        text = (
-            f"On {case}, the deviation at probability δ is {about}{worst.miss.estimate:.4g} and "
-            f"the radius {worst.radius:.4g}"
-        )
-        if worst.is_exact:
-            text += f", which is passed with probability {chance.estimate:.3g}"
-        elif worst.violated:
-            text += (
-                f", which is passed on the {case.side} side with probability at least "
-                f"{chance.low:.3g}"
-            )
-        if self.repair and (unmet := self.repair.unmet(case)):
-            text += f". The repair needs {unmet}"
-        elif self.repair:
-            text += f". Repaired: {measure_exactly(self.repair, case).chance.estimate:.2g}"
-        return f"{text}."
-
-    def _why_vacuous(self, found: Sequence[Measurement]) -> str:
-        case = max((each.case for each in found), key=self._farthest_mean)
-        sizes = np.round(np.geomspace(case.n, 1e300, 70_000))
-        radii = evaluate(self.subject.radius.expression, {**case.values, "n": sizes})
-        enough = sizes[np.broadcast_to(radii, sizes.shape) < self._farthest_mean(case)]
-        until = f" It would not be from about n = {enough[0]:.3g}." if enough.size else ""
-        return f"Even the estimate 0 is within the radius at n = {case.n:,}.{until}"
-
-    def _figure(self, found: Sequence[Measurement]) -> Figure:
-        sizes, deltas = np.array([(each.case.n, each.case.delta) for each in found]).T
-        ratio, low = np.array([(each.ratio, each.miss.low / each.radius) for each in found]).T
-        series = [
-            Series(
-                f"δ = {delta:g}", sizes[at], ratio[at], np.maximum(low[at], 0), ratio[at], "points"
-            )
-            for delta in np.unique(deltas)
-            for at in [deltas == delta]
-        ]
-        limit = Series("the radius", [sizes.min() / 1.5, sizes.max() * 1.5], [1, 1], style="limit")
-        title = f"Deviations of {self.subject.name} at probability δ, with lower limits"
-        return Figure(
-            title, "samples, n", "deviation over the radius", (*series, limit), log_y=False
-        )
+    def _doubts(self, context: Context) -> tuple[str, tuple[str, ...]]:
+        """Why a sequence that was never seen to fail is still in doubt, and any warnings."""
+        subject, targets = self.subject, self._targets(context.effort)
+        searched = [each for each in targets if isinstance(each, Setting)]
+        if not (isinstance(subject, IntervalClaim) and subject.anytime and searched):
+            return "", ()
+        longest = max(searched, key=lambda each: (each.goal == "crossings", each.regime.n))
+        case = sampled_search.fair_coin(subject, longest.regime, longest.v)
+        if sequences.looks_ahead(subject, case):
+            return "", (_LOOKS_AHEAD,)
+        has_no_end = not subject.radius.unmet(**{**case.values, "n": 1e15})
+        is_fixed = has_no_end and case.n >= 256 and sequences.shrinks_like_fixed_n(subject, case)
+        return (_FIXED_N.format(case.n) if is_fixed else ""), ()
 
 
-_ZERO, _HUNDREDTH = "the estimate 0", "a hundredth of the radius"
+_HUNDREDTH = "a hundredth of the radius"
+_LOOKS_AHEAD = (
+    "A prefix's interval depends on later samples, or on their number. So it cannot be used to "
+    "decide when to stop."
+)
+_FIXED_N = (
+    " But up to n = {:,} its width falls like 1/√n, as a fixed-n interval's does. If that goes on, "
+    "the law of the iterated logarithm makes it miss with probability 1."
+)
 
 
 def radius_on_problem(

@@ -5,21 +5,23 @@ from one of its tails, whose probability is known, shows failures far rarer than
 """
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from ....estimators.arrays import Floats, Ints
-from ....estimators.formula import evaluate
+from ...guarantee import exceeds
 from ...instances.laws import Finite, rounding_of_mean
 from ...instances.model import Model
 from ...stats import Range, binomial_limits, quantile_limits
 from .exact import binomial_terms
-from .subjects import SIDES, RadiusCase, RadiusClaim
+from .subjects import Misses, RadiusCase, RadiusClaim, drawn
 
 _VALUES_AT_ONCE = 2**22
 _CROSS_CHECK_VALUES = 2_000_000
+_SUSPICION = 1e-4  # An excess that chance gives more often than this is put down to chance.
 
 
 class Attack(Model):
@@ -28,6 +30,7 @@ class Attack(Model):
     setting: RadiusCase
     counts: tuple[int, int]
     trials: int = Field(ge=1, le=10**6)
+    outside: bool = False  # The counts lie outside that range, in both tails.
 
 
 class Measurement(NamedTuple):
@@ -35,6 +38,8 @@ class Measurement(NamedTuple):
     radius: float
     miss: Range  # The one that is exceeded with probability δ.
     chance: Range  # Of passing the radius.
+    reach: float  # The usual radius, in the rewards' unit.
+    is_suspect: bool  # It passed the radius too often for chance, if not often enough to refute.
     attack: Attack | None = None
     is_exact: bool = False
     error: str = ""  # What the estimator raised.
@@ -45,70 +50,85 @@ class Measurement(NamedTuple):
 
     @property
     def ratio(self) -> float:
-        return self.miss.estimate / self.radius if self.radius > 0 else math.inf
+        if self.radius > 0 and math.isfinite(self.radius):
+            return self.miss.estimate / self.radius
+        return 0.0 if self.miss.estimate <= self.radius else math.inf
+
+    @property
+    def refuted_below(self) -> float:
+        """The factor on the radius below which these trials refute it."""
+        return max(self.miss.low, 0.0) / self.radius if self.radius > 0 else 0.0
 
     @property
     def witness(self) -> dict[str, Any]:
         return (self.attack.changed(setting=self.case) if self.attack else self.case).to_json()
 
 
-def _radius(subject: RadiusClaim, case: RadiusCase) -> float:
-    return float(evaluate(subject.radius.expression, case.values))
-
-
 def judge_shortfalls(
-    subject: RadiusClaim, case: RadiusCase, shortfalls: Floats, alpha: float, mass: float = 1.0
+    subject: RadiusClaim, case: RadiusCase, shortfalls: Floats, alpha: float
 ) -> Measurement:
-    """From the mean less each of some independent estimates: the worse of the two sides.
+    """From the mean less each of some independent estimates."""
+    return _judge(subject, case, subject.misses_of(case, case.law.mean - shortfalls), alpha)
 
-    The trials were conditioned on an event of probability `mass`. NaN misses on both sides.
-    """
-    radius, found = _radius(subject, case), []
-    beyond = radius + rounding_of_mean(case.law, case.n)
-    for side, misses in zip(SIDES, (shortfalls, -shortfalls), strict=True):
-        misses = np.where(np.isnan(misses), np.inf, misses)
-        miss = quantile_limits(misses, min(case.delta / mass, 1 - 1e-9), alpha / 2)
-        share = binomial_limits(int((~(misses <= beyond)).sum()), len(misses), alpha / 2)
-        chance = Range(mass * share.estimate, mass * share.low, mass * share.high + 1 - mass)
-        found.append(Measurement(case.model_copy(update={"side": side}), radius, miss, chance))
-    return max(found, key=lambda each: (each.violated, each.miss.estimate))
+
+def _judge(
+    subject: RadiusClaim, case: RadiusCase, misses: Misses, alpha: float, mass: float = 1.0
+) -> Measurement:
+    """The worst of the claimed sides, in trials conditioned on an event of probability `mass`."""
+    found = []
+    for side in subject.sides:
+        distances = misses.on(side)
+        miss = quantile_limits(distances, min(case.delta / mass, 1 - 1e-9), alpha / 2)
+        passed = int((~(distances <= misses.radius + misses.rounding)).sum())
+        share = binomial_limits(passed, len(distances), alpha / 2)
+        found.append(
+            Measurement(
+                case.model_copy(update={"side": side}),
+                misses.radius,
+                miss,
+                Range(mass * share.estimate, mass * share.low, mass * share.high + 1 - mass),
+                misses.reach,
+                mass * binomial_limits(passed, len(distances), _SUSPICION).low > case.delta,
+                error=misses.error,
+            )
+        )
+    return worst_of(found)
+
+
+def worst_of(found: Iterable[Measurement]) -> Measurement:
+    return max(found, key=lambda each: (each.violated, each.is_suspect, each.ratio))
 
 
 def measure_sampled(
     subject: RadiusClaim, case: RadiusCase, trials: int, seed: int, alpha: float
 ) -> Measurement:
-    return judge_shortfalls(
-        subject, case, subject.sampled_misses(case.changed(side="lower"), trials, seed), alpha
-    )
+    parts = [subject.misses(case, samples) for samples in drawn(case, trials, seed)]
+    return _judge(subject, case, Misses.joined(parts), alpha)
 
 
 def measure_attack(subject: RadiusClaim, attack: Attack, seed: int, alpha: float) -> Measurement:
     case, rng = attack.setting, np.random.default_rng(seed)
     assert isinstance(case.law, Finite)
     (rare, usual), (chance, _) = case.law.atoms
-    counts = np.arange(attack.counts[0], attack.counts[1] + 1)
+    counts = np.arange(case.n + 1)
+    counts = counts[((counts >= attack.counts[0]) & (counts <= attack.counts[1])) != attack.outside]
     weights = count_chances(counts, case.n, chance)
-    drawn = rng.choice(counts, attack.trials, p=weights / weights.sum())
-    estimates, error = [], ""
-    for some in np.array_split(drawn, min(1 + len(drawn) * case.n // _VALUES_AT_ONCE, len(drawn))):
+    run, rows = (
+        rng.choice(counts, attack.trials, p=weights / weights.sum()),
+        np.arange(attack.trials),
+    )
+    if not subject.uses_order:  # Equal counts then give equal estimates.
+        run, rows = np.unique(run, return_inverse=True)
+    parts = []
+    for some in np.array_split(run, min(1 + len(run) * case.n // _VALUES_AT_ONCE, len(run))):
         samples = np.full((len(some), case.n), usual)
         for row, count in zip(samples, some, strict=True):
             row[rng.choice(case.n, count, replace=False)] = rare
-        found, raised = estimates_of(subject, case, samples)
-        estimates.append(found)
-        error = error or raised
-    shortfalls = case.law.mean - np.concatenate(estimates)
-    measured = judge_shortfalls(subject, case, shortfalls, alpha, min(float(weights.sum()), 1.0))
-    return measured._replace(attack=attack, error=error)
-
-
-def estimates_of(subject: RadiusClaim, case: RadiusCase, samples: Floats) -> tuple[Floats, str]:
-    """One for each row; or NaN, and the error that the estimator raised."""
-    try:
-        with np.errstate(all="ignore"):
-            return subject.batch(samples, case.epsilon, case.v, case.delta), ""
-    except Exception as error:  # The estimator is the user's.
-        return np.full(len(samples), np.nan), f"{type(error).__name__}: {error}"
+        parts.append(subject.misses(case, samples))
+    misses = Misses.joined(parts)
+    misses = misses._replace(lower=misses.lower[rows], upper=misses.upper[rows])
+    mass = min(float(weights.sum()), 1.0)
+    return _judge(subject, case, misses, alpha, mass)._replace(attack=attack)
 
 
 def count_chances(counts: Ints, n: int, chance: float) -> Floats:
@@ -117,12 +137,11 @@ def count_chances(counts: Ints, n: int, chance: float) -> Floats:
 
 def measure_exactly(subject: RadiusClaim, case: RadiusCase) -> Measurement:
     """On the case's own side."""
-    radius, misses = _radius(subject, case), subject.exact_misses(case)
+    radius, misses = subject.radius_in(case), subject.exact_misses(case)
     chance = misses.probability_above(radius + rounding_of_mean(case.law, 1))
     miss = misses.exceeded_with(case.delta)
-    return Measurement(
-        case, radius, Range(miss, miss, miss), Range(chance, chance, chance), is_exact=True
-    )
+    ranges = Range(miss, miss, miss), Range(chance, chance, chance)
+    return Measurement(case, radius, *ranges, radius, exceeds(miss, radius), is_exact=True)
 
 
 def code_follows_its_law(subject: RadiusClaim, case: RadiusCase, seed: int, alpha: float) -> bool:

@@ -1,36 +1,42 @@
-"""Searches for a law that breaks a radius, when the estimator can only be run."""
+"""Searches for a law that breaks a radius, when the estimator can only be run.
+
+Short trials pick a law. Fresh trials then judge it, so the search costs no false alarms. The
+judging trials use the search's own seed, as the replay of a witness does.
+"""
 
 import math
-from collections.abc import Iterable, Iterator
-from itertools import islice, product
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal, NamedTuple
 
 import numpy as np
-import sympy
 
-from ....estimators.arrays import Flags
-from ....estimators.formula import evaluate
 from ...instances.laws import Finite
 from .exact_search import Regime, extreme_law, starting_points
-from .measuring import Attack, Measurement, count_chances, estimates_of, measure_attack
+from .measuring import Attack, Measurement, count_chances, measure_attack, worst_of
 from .subjects import RadiusCase, RadiusClaim
 
 OFFSET = 10.0  # Where the assumption leaves the mean free, it is this many units of the rewards.
 _WORTH_REFINING = 0.7
 _TRIALS = 700
-_MANY_SAMPLES = 300_000
-_SIZES = np.unique(np.r_[1:400, np.geomspace(400, 20_000, 200).astype(int)])
-_DELTAS = np.unique(np.r_[np.outer((1, 2, 5), 10.0 ** -np.arange(1, 13)).ravel(), 0.9, 0.99])
+_CHEAP = 200  # Up to this n, a trial costs little more than the call.
+_JUDGEMENTS = 18  # At most 3 masses, 2 laws for each, and 3 numbers of trials.
+Tail = Literal["few", "many", "both"]
 
 
 class _Shape(NamedTuple):
     """Of a two-point law, as `extreme_law` takes it, and the tail of the counts to draw from."""
 
     chance: float
-    spare: float
-    is_mirrored: bool
-    is_upper: bool
-    mass: float
+    spare: float = 0.0
+    is_mirrored: bool = False
+    tail: Tail = "few"
+    mass: float = 1.0
+
+    def around(self, step: float, reach: int) -> Iterator["_Shape"]:
+        for power in range(-reach, reach + 1):
+            yield self._replace(chance=min(self.chance * step**power, 0.95))
 
 
 def _case(subject: RadiusClaim, regime: Regime, v: float, shape: _Shape) -> RadiusCase:
@@ -38,121 +44,124 @@ def _case(subject: RadiusClaim, regime: Regime, v: float, shape: _Shape) -> Radi
     law = extreme_law(assumption, regime.epsilon, shape.chance, shape.spare, shape.is_mirrored)
     if assumption.uses_v:
         unit = v ** (1 / assumption.order(regime.epsilon))
-        shift = OFFSET * unit if assumption.allows_shifts else 0.0
-        law = law.changed(scale=unit * (1 - 1e-11), shift=shift)
+        shift = (-OFFSET if shape.is_mirrored else OFFSET) * unit
+        law = law.changed(scale=unit * (1 - 1e-11), shift=shift if assumption.allows_shifts else 0)
     return RadiusCase(law=law, v=v, **regime._asdict())
 
 
-def _attack(subject: RadiusClaim, regime: Regime, v: float, shape: _Shape, trials: int) -> Attack:
-    counts = np.arange(regime.n + 1)
-    order = counts[::-1] if shape.is_upper else counts
-    reached = np.cumsum(count_chances(order, regime.n, shape.chance)).searchsorted(shape.mass)
-    low, high = sorted((int(order[0]), int(order[min(int(reached), regime.n)])))
-    return Attack(setting=_case(subject, regime, v, shape), counts=(low, high), trials=trials)
+def fair_coin(subject: RadiusClaim, regime: Regime, v: float) -> RadiusCase:
+    """The case whose law has two equally likely values, as far apart as the assumption allows."""
+    return _case(subject, regime, v, _Shape(0.5))
 
 
-def _around(shape: _Shape, step: float, reach: int) -> Iterator[_Shape]:
-    return (
-        shape._replace(chance=min(shape.chance * step**k, 0.95)) for k in range(-reach, reach + 1)
-    )
+@dataclass(frozen=True)
+class Search:
+    """At one ε, δ, n and v. Each of its three ways returns the worst that it found."""
 
+    subject: RadiusClaim
+    regime: Regime
+    v: float
+    scale: int
+    seed: int
+    alpha: float
 
-def search(
-    subject: RadiusClaim, regime: Regime, v: float, scale: int, seed: int, alpha: float
-) -> Measurement:
-    """Short trials pick a law. Fresh trials then judge it, so the search costs no false alarms."""
-    if regime.n >= _MANY_SAMPLES:
-        return _search_for_bias(subject, regime, v, seed, alpha)
+    def for_deviations(self, worth_refining: float = _WORTH_REFINING) -> Measurement:
+        """Over laws from rare spikes to even coins, and over the tails of their counts."""
+        delta = self.regime.delta
+        masses = [1.08 * delta, 4 * delta, *([1.0] if delta >= 0.05 else [])]
+        if self._misses_early and delta >= 0.05:
+            masses = [1.0]
+        distinct = dict.fromkeys(min(mass, 1.0) for mass in masses)
+        return worst_of(self._in_tails(mass, worth_refining) for mass in distinct)
 
-    def tried(shape: _Shape, trials: int, heat: int, risk: float = 0.5) -> Measurement:
-        return measure_attack(
-            subject, _attack(subject, regime, v, shape, trials * scale), seed + heat, risk
-        )
+    @property
+    def _misses_early(self) -> bool:
+        """A long sequence misses at any prefix, of which the final count says little."""
+        return self.subject.anytime and self.regime.n > _CHEAP
 
-    def best(shapes: Iterable[_Shape], count: int, trials: int, heat: int) -> list[_Shape]:
-        return sorted(shapes, key=lambda shape: -tried(shape, trials, heat).miss.estimate)[:count]
+    def _in_tails(self, mass: float, worth_refining: float) -> Measurement:
+        tails: list[Tail] = ["few"] if mass == 1 else ["few", "many"]
+        if mass < 1 and "either" in self.subject.sides:
+            tails.append("both")
+        is_cheap, delta = self.regime.n <= _CHEAP, self.regime.delta
+        starts = starting_points(self.subject.assumption, self.regime, 12)
+        ways = product(starts, (False, True), tails)
+        shapes = [_Shape(*start, flip, tail, mass) for start, flip, tail in ways]
+        finalists = self._best(shapes, 5, 20 if mass == 1 and is_cheap else 6, heat=1)
+        if self._misses_early:  # A fair coin has the most fresh starts, which short trials hide.
+            finalists.append(_Shape(0.5, 0.0, False, tails[-1], mass))
+        (leader,) = self._best(finalists, 1, 40, heat=2)
+        is_close = self._tried(leader, 40, 2).ratio > worth_refining
+        if is_close and not self._misses_early:
+            (leader,) = self._best(leader.around(1.08, 4), 1, 300 if is_cheap else 100, heat=3)
+        found = self._judged(leader, _TRIALS if is_close or is_cheap else 200)
+        if found.ratio > 0.9 and mass < 1.1 * delta and mass < 1 and not found.violated:
+            # A radius may be false by a hair.
+            near = leader._replace(mass=1.004 * delta).around(1.007, 12)
+            found = worst_of([found, self._judged(self._best(near, 1, 60, heat=4)[0], _TRIALS)])
+        return found
 
-    judged, delta = [], regime.delta
-    masses = [
-        min(mass, 1.0) for mass in (1.08 * delta, 4 * delta, *([1.0] if delta >= 0.05 else []))
-    ]
-    for mass in dict.fromkeys(masses):
-        starts = starting_points(subject.assumption, regime, 12)
-        ways = product(starts, (False, True), (False, True) if mass < 1 else (False,))
-        shapes = [_Shape(*start, flip, upper, mass) for start, flip, upper in ways]
-        (leader,) = best(best(shapes, 5, 6 if mass < 1 else 20, 1), 1, 40, 2)
-        if tried(leader, 40, 2).ratio > _WORTH_REFINING:
-            (leader,) = best(_around(leader, 1.08, 4), 1, 300, 3)
-        found = tried(leader, _TRIALS, 0, alpha / 9)
-        if 0.9 < found.ratio <= 1 and mass < 1:  # A radius may be false by a hair.
-            (leader,) = best(_around(leader._replace(mass=1.004 * delta), 1.007, 12), 1, 60, 4)
-            found = max(found, tried(leader, _TRIALS, 5, alpha / 9), key=lambda each: each.ratio)
-        if found.ratio > 1 and not found.violated:
-            found = tried(leader, _TRIALS * max(20 // scale, 2), 0, alpha / 9)
-        judged.append(found)
-    return max(judged, key=lambda each: (each.violated, each.miss.estimate))
+    def for_crossings(self) -> Measurement:
+        """On a fair coin, a long sequence has the most chances to miss at some prefix."""
+        pilot = self._tried(_Shape(0.5), 30, 0, self.alpha / _JUDGEMENTS)
+        return self._judged(_Shape(0.5), _TRIALS) if pilot.ratio > 0.85 else pilot
 
+    def for_bias(self) -> Measurement:
+        """A bias shows only at a large n/log(1/δ), but then in nearly every sample."""
+        chances = np.geomspace(0.01 / self.regime.n, 0.3, 12).tolist()
+        shapes = (_Shape(chance, 0.0, flip) for chance in chances for flip in (False, True))
+        leader = max(shapes, key=self._least_miss)
+        found = measure_attack(self.subject, self._attack(leader, 3), self.seed, self.alpha / 2)
+        if self._least_miss(leader) > 0.3 * found.radius:
+            for step in (1.7, 1.15, 1.04):
+                leader = max(leader.around(step, 2), key=self._least_miss)
+            found = measure_attack(self.subject, self._attack(leader, 3), self.seed, self.alpha / 2)
+        if self._least_miss(leader) <= found.radius:
+            return found
+        trials = math.ceil(1.3 * math.log(self.alpha / 4) / math.log(self.regime.delta))
+        return measure_attack(self.subject, self._attack(leader, trials), self.seed, self.alpha / 2)
 
-def _search_for_bias(
-    subject: RadiusClaim, regime: Regime, v: float, seed: int, alpha: float
-) -> Measurement:
-    """A bias shows only at a large n/log(1/δ), but then in nearly every sample."""
-
-    def least_miss(shape: _Shape) -> float:
-        case, expected = _case(subject, regime, v, shape), regime.n * shape.chance
+    def _least_miss(self, shape: _Shape) -> float:
+        """On two samples, whose counts are three standard deviations below and above the mean."""
+        case, size = _case(self.subject, self.regime, self.v, shape), self.regime.n
         assert isinstance(case.law, Finite)
-        (rare, usual), spread = case.law.atoms[0], 3 * math.sqrt(expected)
-        samples = np.full((2, regime.n), usual)
+        (rare, usual), expected = case.law.atoms[0], size * shape.chance
+        samples, spread = np.full((2, size), usual), 3 * math.sqrt(expected)
         for row, count in zip(samples, (expected - spread, expected + spread + 1), strict=True):
-            row[np.linspace(regime.n - 1, 0, max(int(count), 0)).astype(int)] = rare
-        shortfalls = case.law.mean - estimates_of(subject, case, samples)[0]
-        return float(np.nan_to_num(max(shortfalls.min(), -shortfalls.max()), nan=np.inf))
+            row[np.linspace(size - 1, 0, max(int(count), 0), endpoint=False).astype(int)] = rare
+        misses = self.subject.misses(case, samples)
+        return max(float(misses.on(side).min()) for side in self.subject.sides)
 
-    chances = np.geomspace(0.01 / regime.n, 0.3, 12).tolist()
-    shapes = (_Shape(chance, 0.0, flip, False, 1.0) for chance in chances for flip in (False, True))
-    leader = max(shapes, key=least_miss)
-    found = measure_attack(subject, _attack(subject, regime, v, leader, 3), seed, alpha / 2)
-    if least_miss(leader) > 0.3 * found.radius:
-        for step in (1.7, 1.15, 1.04):
-            leader = max(_around(leader, step, 2), key=least_miss)
-    if least_miss(leader) <= found.radius:
-        return found._replace(miss=found.miss._replace(estimate=least_miss(leader)))
-    trials = math.ceil(1.3 * math.log(alpha / 4) / math.log(regime.delta))
-    return measure_attack(subject, _attack(subject, regime, v, leader, trials), seed, alpha / 2)
+    def _attack(self, shape: _Shape, trials: int) -> Attack:
+        case, size = _case(self.subject, self.regime, self.v, shape), self.regime.n
+        if shape.mass == 1:
+            return Attack(setting=case, counts=(0, size), trials=trials)
+        counts = np.arange(size + 1)
+        nearness = {"few": counts, "many": -counts, "both": -abs(counts - size * shape.chance)}
+        order = np.argsort(nearness[shape.tail], kind="stable")
+        reached = np.cumsum(count_chances(order, size, shape.chance)).searchsorted(shape.mass)
+        taken, rest = order[: reached + 1], order[reached + 1 :]
+        if shape.tail == "both" and rest.size:
+            middle = int(rest.min()), int(rest.max())
+            return Attack(setting=case, counts=middle, trials=trials, outside=True)
+        return Attack(setting=case, counts=(int(taken.min()), int(taken.max())), trials=trials)
 
+    def _tried(self, shape: _Shape, trials: int, heat: int, risk: float = 0.5) -> Measurement:
+        attack = self._attack(shape, trials * self.scale)
+        return measure_attack(self.subject, attack, self.seed + heat, risk)
 
-def _allowed(subject: RadiusClaim, **values: Any) -> Flags:
-    rules = (evaluate(rule, {"v": 1.0, **values}) for rule in subject.radius.preconditions)
-    shape = np.broadcast_shapes(*map(np.shape, values.values()))
-    return np.asarray(np.all(np.broadcast_arrays(np.ones(shape, np.bool_), *rules), axis=0))
+    def _best(self, shapes: Iterable[_Shape], count: int, trials: int, heat: int) -> list[_Shape]:
+        def promise(shape: _Shape) -> tuple[float, float]:
+            found = self._tried(shape, trials, heat)
+            return found.miss.estimate, found.chance.estimate
 
+        return sorted(shapes, key=promise, reverse=True)[:count]
 
-def regimes(subject: RadiusClaim, largest: int) -> Iterator[Regime]:
-    """Within the stated range, and above all at its edges."""
-    conditions = sympy.Tuple(*subject.radius.preconditions)
-    named = np.array([float(x) for x in conditions.atoms(sympy.Number) if x.is_finite and x > 0])
-    near = np.r_[named, named * (1 + 1e-6), named * (1 - 1e-6)]
-    deltas = np.unique(np.r_[_DELTAS, near[near < 1]])
-    edges = np.r_[np.ceil(near), np.floor(near)]
-    sizes = np.unique(np.r_[_SIZES, edges[(edges >= 1) & (edges < _MANY_SAMPLES)]]).astype(int)
-    usual = (1.0, 0.5, 0.3) if subject.assumption.uses_epsilon else (1.0,)
-
-    def fits(epsilon: float) -> Flags:
-        return _allowed(subject, epsilon=epsilon, delta=deltas[:, None], n=sizes)
-
-    others = (e for e in (*named[named < 1].tolist(), 0.9, 0.7, 0.2, 0.1) if fits(e).any())
-    for epsilon in [e for e in usual if fits(e).any()] or list(islice(others, 2)):
-        grid = fits(epsilon)
-        rows = np.flatnonzero(grid.any(axis=1))
-        found = set()
-        for wanted in (0.1, 1e-4, 1e-9):
-            row = rows[np.abs(np.log(deltas[rows] / wanted)).argmin()]
-            delta, allowed = float(deltas[row]), sizes[grid[row]]
-            blocks = math.ceil(-8 * math.log(delta))  # A median of means drops most at 2k - 1.
-            more = {0.1: (2 * allowed[0] - 1, 2 * blocks - 1, 300, largest), 1e-4: (5, 500)}
-            for size in (allowed[0], *more.get(wanted, ())):
-                found.add(Regime(epsilon, delta, int(allowed[np.abs(allowed - size).argmin()])))
-        yield from sorted(found, key=lambda regime: (-regime.delta, regime.n))
-        for delta in deltas[_allowed(subject, epsilon=epsilon, delta=deltas, n=_MANY_SAMPLES)][-1:]:
-            if delta >= 0.01:
-                yield Regime(epsilon, min(float(delta), 0.99), _MANY_SAMPLES)
+    def _judged(self, shape: _Shape, trials: int) -> Measurement:
+        """With more trials, for as long as they point to a violation that they do not show."""
+        ladder: Sequence[int] = (trials, 4 * _TRIALS, 20 * _TRIALS)[: 3 if self.scale == 1 else 2]
+        for count in ladder:
+            found = self._tried(shape, count, 0, self.alpha / _JUDGEMENTS)
+            if found.violated or found.ratio <= 1:
+                break
+        return found

@@ -1,10 +1,10 @@
 """Estimators as the concentration checks see them: running code, and its exact law."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -13,15 +13,16 @@ from ....estimators import median_bounds, truncated_bounds
 from ....estimators.arrays import Floats
 from ....estimators.assumptions import CENTRAL_MOMENT, Assumption
 from ....estimators.catalog import MEAN, MOM, TEM
+from ....estimators.errors import InputError
 from ....estimators.estimator import Estimator
-from ....estimators.formula import Formula
-from ...instances.laws import AnyLaw, Discrete
+from ....estimators.formula import Formula, evaluate
+from ...instances.laws import AnyLaw, Discrete, rounding_of_mean
 from ...instances.model import Model
 from . import exact
 from .exact import Distribution
 
-Side = Literal["lower", "upper"]
-SIDES: tuple[Side, ...] = ("lower", "upper")
+Side = Literal["lower", "upper", "either"]
+EACH_SIDE: tuple[Side, ...] = ("lower", "upper")
 Layout = Callable[[int, int], list[tuple[int, int]]]
 
 _VALUES_AT_ONCE = 2**21
@@ -45,18 +46,93 @@ class RadiusCase(Model):
         return f"{self.law}, ε={self.epsilon:g}, v={self.v:.5g}, δ={self.delta:g}, n={self.n:,}"
 
 
+class Misses(NamedTuple):
+    """How far each trial's estimate is from the mean. NaN misses on both sides."""
+
+    lower: Floats
+    upper: Floats
+    radius: float  # In the unit of those distances,
+    rounding: float  # as is the excess that floating point could cause.
+    reach: float  # The usual radius, in the rewards' unit.
+    error: str = ""  # What the code raised.
+
+    def on(self, side: Side) -> Floats:
+        found = np.maximum(self.lower, self.upper) if side == "either" else getattr(self, side)
+        return np.where(np.isnan(found), np.inf, found)
+
+    @staticmethod
+    def joined(parts: Sequence["Misses"]) -> "Misses":
+        return parts[0]._replace(
+            lower=np.concatenate([part.lower for part in parts]),
+            upper=np.concatenate([part.upper for part in parts]),
+            error=max(part.error for part in parts),
+        )
+
+
+def attempt(code: Callable[..., Any], samples: Floats, case: RadiusCase) -> tuple[Any, str]:
+    """What a user's code returns; or None, and the error that it raised."""
+    try:
+        with np.errstate(all="ignore"):
+            return code(samples, case.epsilon, case.v, case.delta), ""
+    except MemoryError:  # That is the machine's limit, and no miss.
+        raise InputError(
+            f"the code runs out of memory at n = {case.n:,}; put a limit on n in `requires`"
+        ) from None
+    except Exception as error:
+        return None, f"{type(error).__name__}: {error}"
+
+
+def drawn(case: RadiusCase, trials: int, seed: int) -> Iterator[Floats]:
+    """Independent samples of the case, one in each row, a few rows at a time."""
+    rng, at_once = np.random.default_rng(seed), max(1, _VALUES_AT_ONCE // case.n)
+    for done in range(0, trials, at_once):
+        yield case.law.draw(rng, min(at_once, trials - done) * case.n).reshape(-1, case.n)
+
+
 @dataclass(frozen=True)
 class RadiusClaim:
-    """An estimator, and a radius that it is said to exceed with probability at most δ a side."""
+    """An estimator, and a radius that it is said to pass with probability at most δ."""
 
     name: str
     assumption: Assumption
     radius: Formula
-    batch: Callable[[Floats, float, float, float], Floats] = field(repr=False)
+    batch: Callable[..., Any] = field(repr=False)  # Of the samples, ε, v and δ.
     # The estimate's law, from the samples' atoms.
     law_of: Callable[[Distribution, RadiusCase], Distribution] | None = field(
         default=None, repr=False
     )
+    sides: tuple[Side, ...] = EACH_SIDE  # Each of these has a δ of its own.
+    uses_order: bool = True
+    anytime: bool = False  # One δ covers every prefix of the samples.
+    is_interval: ClassVar[bool] = False  # It states no radius, so its formula is the constant 1.
+
+    def misses(self, case: RadiusCase, samples: Floats) -> Misses:
+        """Runs the code on each row of the samples."""
+        estimates, error = attempt(self.batch, samples, case)
+        if error and len(samples) > 1:  # Only the rows on which it raises are misses.
+            return Misses.joined([self.misses(case, row[None]) for row in samples])
+        return self.misses_of(case, np.full(1, np.nan) if error else estimates, error)
+
+    def misses_of(self, case: RadiusCase, estimates: Floats, error: str = "") -> Misses:
+        radius, short = self.radius_in(case), case.law.mean - estimates
+        return Misses(short, -short, radius, rounding_of_mean(case.law, case.n), radius, error)
+
+    def worst_prefix(self, case: RadiusCase, distances: Floats) -> Floats:
+        """The largest of each row, whose columns are the last prefixes. Conditions apply."""
+        count = distances.shape[1]
+        sizes = {**case.values, "n": np.arange(case.n - count, case.n) + 1}
+        claimed = np.ones(count, np.bool_)
+        for rule in self.radius.preconditions:
+            claimed &= evaluate(rule, sizes)
+        return np.asarray(distances.max(axis=1, where=claimed, initial=-np.inf))
+
+    def unit(self, case: RadiusCase) -> float:
+        """The natural size of the rewards."""
+        assumption = self.assumption
+        return float(case.v ** (1 / assumption.order(case.epsilon))) if assumption.uses_v else 1.0
+
+    def radius_in(self, case: RadiusCase) -> float:
+        return float(evaluate(self.radius.expression, case.values))
 
     def with_radius(self, name: str, radius: Formula) -> "RadiusClaim":
         return replace(self, name=name, radius=radius)
@@ -82,14 +158,8 @@ class RadiusClaim:
 
     def sampled_misses(self, setting: RadiusCase, trials: int, seed: int) -> Floats:
         """The same distance, in independent trials of the running code."""
-        rng, n = np.random.default_rng(seed), setting.n
-        at_once = max(1, _VALUES_AT_ONCE // n)
-        estimates = []
-        for done in range(0, trials, at_once):
-            samples = setting.law.draw(rng, min(at_once, trials - done) * n).reshape(-1, n)
-            estimates.append(self.batch(samples, setting.epsilon, setting.v, setting.delta))
-        shortfalls = setting.law.mean - np.concatenate(estimates)
-        return shortfalls if setting.side == "lower" else -shortfalls
+        parts = [self.misses(setting, samples) for samples in drawn(setting, trials, seed)]
+        return Misses.joined(parts).on(setting.side)
 
 
 def dropping_remainder(n: int, k: int) -> list[tuple[int, int]]:
@@ -148,7 +218,12 @@ def subject_of(
     estimator: Estimator, law_of: Callable[[Distribution, RadiusCase], Distribution] | None = None
 ) -> RadiusClaim:
     return RadiusClaim(
-        f"the {estimator.title}", estimator.assumption, estimator.radius, estimator.batch, law_of
+        f"the {estimator.title}",
+        estimator.assumption,
+        estimator.radius,
+        estimator.batch,
+        law_of,
+        uses_order=estimator.uses_order,
     )
 
 
