@@ -93,29 +93,27 @@ def _total(node: sympy.Sum | sympy.Product, point: dict[str, float], evaluate: E
     if math.isnan(first) or math.isnan(last):
         return math.nan
     if last - first >= MOST_TERMS:
-        ends = {"_first": np.ceil(first), "_last": np.floor(last)}
-        return float(evaluate(_closed_form(node), point | ends))
+        if (closed := closed_form(node)) is None:
+            raise InputError(
+                f"{node} has over {MOST_TERMS:,} terms, and sympy finds no closed form of it; "
+                "state a bound on it instead"
+            )
+        return float(evaluate(closed, point))
     indices = np.arange(np.ceil(first), np.floor(last) + 1)
     terms = np.broadcast_to(evaluate(term, {**point, index.name: indices}), indices.shape)
     return float(np.sum(terms) if isinstance(node, sympy.Sum) else np.prod(terms))
 
 
 @lru_cache(maxsize=1024)
-def _closed_form(node: sympy.Sum | sympy.Product) -> sympy.Expr:
-    *inner, (index, *limits) = node.limits
-    ends = (
-        limit if limit.is_Integer or limit.is_infinite else sympy.Symbol(name, integer=True)
-        for limit, name in zip(limits, ("_first", "_last"), strict=True)
-    )
+def closed_form(node: sympy.Sum | sympy.Product) -> sympy.Expr | None:
+    """None if sympy finds none."""
+    *inner, (index, first, last) = node.limits
+    whole = sympy.ceiling(first), sympy.Max(sympy.floor(last), sympy.ceiling(first) - 1)
+    ends = [x if x.is_number else sympy.Dummy(integer=True) for x in whole]
     closed = node.func(node.function, *inner, (index, *ends)).doit()
     # Sympy leaves the series itself in the branch on which it diverges.
     closed = closed.replace(
         sympy.Piecewise,
         lambda *cases: sympy.Piecewise(*((x, c) for x, c in cases if not x.has(node.func))),
     )
-    if closed.has(node.func):
-        raise InputError(
-            f"{node} has over {MOST_TERMS:,} terms, and sympy finds no closed form of it; "
-            "state a bound on it instead"
-        )
-    return closed
+    return None if closed.has(node.func) else closed.xreplace(dict(zip(ends, whole, strict=True)))

@@ -1,13 +1,15 @@
 """A regret theorem: an algorithm, a bound, and how the bound holds. Its checks derive from it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from ..algorithms.algorithm import AnyAlgorithm
 from ..algorithms.parameters import Variant
 from ..algorithms.statements import RegretBound
 from ..estimators.assumptions import Assumption
 from ..estimators.formula import evaluate
+from .instances.bandit import AssumptionError
 from .instances.bounds import bound_value
 from .instances.kinds import AnyInstance
 from .instances.value import BoundValue
@@ -23,6 +25,8 @@ class Guarantee:
     algorithm: AnyAlgorithm
     bound: RegretBound
     variant: Variant = field(default_factory=dict)
+    # An assumption that no formula states, as a test of the instance.
+    only_if: Callable[[Any], object] | None = field(default=None, repr=False)
 
     def __str__(self) -> str:
         return self.algorithm.title + "".join(f", {k}={x}" for k, x in self.variant.items())
@@ -36,6 +40,8 @@ class Guarantee:
 
     def value(self, instance: AnyInstance, seconds: float | None = None) -> BoundValue:
         """Raises AssumptionError if the theorem does not speak of this instance."""
+        if self.only_if and instance.setting == self.bound.setting and not self.only_if(instance):
+            raise AssumptionError("the instance fails the claim's `only_if`")
         return bound_value(self.bound, instance, self.assumption, seconds)
 
     def failure(self, instance: AnyInstance) -> float | None:

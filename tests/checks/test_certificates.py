@@ -103,7 +103,8 @@ def test_sharpen_keeps_both_ends_of_its_bracket(cli, tmp_path):
 @pytest.mark.parametrize(
     ("claim", "values", "message"),
     [
-        ("gou2023.thm1", {"n": 5}, "no radius"),
+        ("gou2023.thm1", {"n": 5}, "whole range"),
+        ("gou2023.eq12", {"n": 5}, "no radius"),
         ("gou2023.prop1", {}, "needs n"),
         ("gou2023.prop2", {"n": 5}, "n >= "),
         ("gou2023.prop1", {"n": 10**9}, "limit"),

@@ -37,7 +37,7 @@ def test_a_claim_gets_its_verdict(source, old, new, verdict, words, cli, write, 
     done = cli("verify", write("mine.py", source.replace(old, new)), "--out", tmp_path, "--json")
     (result,) = json.loads(done.stdout)["results"]
     assert (result["verdict"], done.exit_code) == (verdict, int(verdict != "supported"))
-    assert words in result["summary"]
+    assert words in " ".join([result["summary"], *result["warnings"]])
     if verdict == "refuted":
         assert cli("replay", result["witness"]).exit_code == 0
 

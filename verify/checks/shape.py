@@ -4,19 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from typing import Any
 
+import mpmath
 import sympy
 from sympy import Expr, Rational
 
 from ...estimators import symbols
 from ...estimators.assumptions import Assumption
-from ..claim import Context, SingleTask
+from ..claim import Check, Context, SingleTask
 from ..verdict import Control, Finding, Status
+from .adversary.precise import precisely
 
 Point = dict[sympy.Symbol, Expr]
 _ROUNDING = 1e-12
+_DIGITS = 100  # Enough to tell n from n + 1 at the largest point.
 _STEP = 16  # Large, so that a floor or a ceiling in the formula is not taken for a trend.
 _FALLING, _RISING = (symbols.n, symbols.delta), (symbols.v, symbols.horizon)
+_SPOILT = (symbols.n, symbols.v)  # The control moves the wrong way in these.
 _GAPS = (symbols.gap, symbols.gap_min, symbols.gap_max)
 
 
@@ -45,6 +50,13 @@ class Shape(SingleTask):
         if self.warnings:
             summary = "The formula has an odd shape, which alone refutes nothing."
         return Finding(Status.SUPPORTED, summary, 0.0, [control], warnings=self.warnings)
+
+    def beside(self, search: Check) -> tuple[Check, ...]:
+        """A claim's checks: this alone if it refutes, and the search alone if this cannot judge."""
+        if self.slip():
+            return (self,)
+        moves = (p | {x: _STEP * p[x]} for p in self._points() if self._value(p) for x in _SPOILT)
+        return (search, self) if any(map(self._value, moves)) else (search,)
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
@@ -79,20 +91,25 @@ class Shape(SingleTask):
             (1, Rational(1, 2), Rational(3, 10)),
             (Rational(1, 100), Rational(1, 10**6)),
         )
+        fixed = {
+            rule.lhs: rule.rhs
+            for rule in self.conditions
+            if isinstance(rule, sympy.Eq) and rule.lhs.is_Symbol and rule.rhs.is_number
+        }
         for size, epsilon, delta in product((10**3, 10**6, 10**15, 10**60), epsilons, deltas):
             point = dict.fromkeys(_GAPS, Rational(1, 4)) | {symbols.n_arms: 3, symbols.v: 2}
             point |= {symbols.neighborhood: 2, symbols.epsilon: epsilon, symbols.delta: delta}
             point |= {symbols.independence: 2, symbols.dim: 1, symbols.arm_mean: Rational(1, 4)}
             point |= {symbols.best_mean: Rational(1, 2), symbols.arm_variance: Rational(1, 8)}
             point |= {symbols.n: size, symbols.horizon: size}
-            yield {symbol: sympy.sympify(value) for symbol, value in point.items()}
+            yield {symbol: sympy.sympify(value) for symbol, value in (point | fixed).items()}
 
     def _value(self, point: Point) -> float | None:
         """None outside the stated range, or where it is no positive number."""
-        if not all(rule.xreplace(point) == sympy.true for rule in self.conditions):
+        if not all(_at(rule, point) is True for rule in self.conditions):
             return None
-        value = self.expression.xreplace(point).evalf(30)
-        return float(value) if value.is_positive else None
+        value = _at(self.expression, point)
+        return float(value) if value > 0 else None
 
     def _oddities(self, point: Point) -> Iterator[tuple[str, str]]:
         if not (value := self._value(point)):
@@ -126,8 +143,16 @@ class Shape(SingleTask):
     def _floor(self, point: Point) -> float:
         """The mean of a law that is 0 but for one rare value, at the moment bound."""
         epsilon, delta, n, v = (point[getattr(symbols, x)] for x in ("epsilon", "delta", "n", "v"))
-        level = -sympy.log(Rational(201, 100) * delta).evalf(30)
+        level = max(-sympy.log(Rational(201, 100) * delta).evalf(30), 0)
+        if not level:
+            return 0.0
         chance = float(level / (n + level))  # (1 - chance)^n ≥ exp(-level)
         if not self.assumption.uses_v:  # Only one of the two laws can leave 0.
             return chance / 2
         return chance * float(self.assumption.farthest(0.0, chance, float(epsilon), float(v), 1))
+
+
+def _at(expression: sympy.Basic, point: Point) -> Any:
+    values = {x.name: point[x].evalf(_DIGITS) for x in expression.free_symbols}
+    with mpmath.workdps(_DIGITS):
+        return precisely(expression, values)

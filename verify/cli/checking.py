@@ -112,7 +112,7 @@ def sharpen(
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
-    """Trap a radius's constant between a counterexample and a proof, at epsilon, delta and n."""
+    """Trap the best constant of a step, a regret bound, or a radius at epsilon, delta and n."""
     from ..commands import sharpening
 
     with progress_bar("Searching") as progress:
@@ -128,8 +128,9 @@ def sharpen(
         )
     if json:
         print_json(result.to_json())
-    else:
-        print(result)
+        return
+    print(result)
+    if isinstance(result, sharpening.Sharpening):
         print(f"\nThe plot is in {out}." if out else "\nAdd --out DIR for the plot and the proof.")
 
 

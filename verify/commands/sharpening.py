@@ -1,4 +1,4 @@
-"""Traps a radius's true constant between a counterexample and a proof."""
+"""Traps the true constant of a radius, a step or a regret bound."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,11 +13,15 @@ from ...estimators.ranges import require_in_range
 from .. import limits
 from ..certificates.checking import holds
 from ..certificates.forms import Certificate
+from ..checks.adversary.constant import best_factor
+from ..checks.best_constant import BestConstant
 from ..checks.radius import exact_search, sampled_search
 from ..checks.radius.certified import Certified, Counterexample, RadiusConstant
 from ..checks.radius.check import RadiusCheck
 from ..checks.radius.exact_search import Regime
 from ..checks.radius.subjects import RadiusCase
+from ..checks.steps.check import StepCheck
+from ..checks.steps.constant import best_constant
 from ..claim import Claim, Context
 from ..engine import Engine, Progress
 from ..figure import Figure, Series
@@ -89,23 +93,67 @@ def sharpen(
     out: PathLike | None = None,
     progress: Progress | None = None,
     **values: float,
+) -> Sharpening | BestConstant:
+    """Brackets a claim's best constant, between a counterexample and a proof or a failed search.
+
+    A radius or an interval is taken at `epsilon`, `delta` and `n`, with a figure over ε; that is
+    free of v. A step of a proof, or a regret bound, is taken over its whole range.
+    """
+    claim, level = claim_named(claim), effort_named(effort)
+    engine = Engine(jobs, progress, scheduler, out)
+    if claim.guarantee and not claim.guarantee.bound.is_floor:
+        context = Context(seed, claim.id, "sharpen", level)
+        task = partial(best_factor, claim.id, claim.guarantee, context)
+    elif isinstance(claim.checks[0], StepCheck):
+        task = partial(best_constant, claim, level, seed)
+    else:
+        return _of_radius(claim, values, level.scale, seed, engine, out)
+    if values:
+        raise InputError(
+            f"{claim.id} is sharpened over its whole range, so it takes no {', '.join(values)}; "
+            "narrow the claim's own conditions instead"
+        )
+    folder = None if out is None else OutputFolder(out, ["results.json"])
+    result: BestConstant = engine.map([task])[0]
+    if folder:
+        with folder.writing() as draft:
+            stored = {**result.to_json(), "numpy": np.__version__}
+            write_text(draft / "results.json", as_json(stored))
+        folder.remove_stale(*_PROOF_FILES, *image_names("constants"))
+    return result
+
+
+def _check_of_radius(claim: Claim) -> Certified | RadiusCheck:
+    certified = [each for each in claim.checks if isinstance(each, Certified)]
+    searches = [
+        each
+        for each in claim.checks
+        if isinstance(each, RadiusCheck) and (claim.estimator or each.subject.is_interval)
+    ]
+    if not (certified or searches):
+        raise InputError(
+            f"{claim.id} has no radius, step or regret bound to sharpen; try gou2023.prop1"
+        )
+    return certified[0] if certified else searches[0]
+
+
+def _of_radius(
+    claim: Claim,
+    values: dict[str, float],
+    scale: int,
+    seed: int,
+    engine: Engine,
+    out: PathLike | None,
 ) -> Sharpening:
-    """The bracket at `epsilon`, `delta` and `n`, and a figure of it over ε. It is free of v."""
-    claim, scale = claim_named(claim), effort_named(effort).scale
-    check: Certified | RadiusCheck | None = next(
-        (c for c in claim.checks if isinstance(c, Certified)), None
-    )
-    check = check or next(
-        (c for c in claim.checks if claim.estimator and isinstance(c, RadiusCheck)), None
-    )
-    if check is None or claim.formula is None:
-        raise InputError(f"{claim.id} has no radius to sharpen; try gou2023.prop1 or gou2023.prop2")
+    check = _check_of_radius(claim)
     subject = check.constant.subject if isinstance(check, Certified) else check.subject
-    asked = _regime(values)
+    uses_epsilon = subject.assumption.uses_epsilon
+    asked = _regime(values if uses_epsilon else {"epsilon": 1.0, **values})
     subject.radius(v=1.0, **asked._asdict())
     names = ["results.json", *_PROOF_FILES, *image_names("constants")]
     folder = None if out is None else OutputFolder(out, names)
-    regimes = (asked._replace(epsilon=e) for e in sorted({asked.epsilon, *_PLOTTED}))
+    epsilons = {asked.epsilon, *(_PLOTTED if uses_epsilon else ())}
+    regimes = (asked._replace(epsilon=each) for each in sorted(epsilons))
     allowed = [each for each in regimes if not subject.radius.unmet(v=1.0, **each._asdict())]
     tasks = [
         partial(_exact, check.constant, regime, scale, derive_seed(seed, regime), regime == asked)
@@ -113,7 +161,7 @@ def sharpen(
         else partial(_sampled, check, regime, scale, derive_seed(seed, regime))
         for regime in allowed
     ]
-    brackets = Engine(jobs, progress, scheduler, out).map(tasks)
+    brackets = engine.map(tasks)
     found = brackets[allowed.index(asked)]
     stated = check.constant.stated if isinstance(check, Certified) else 1.0
     result = Sharpening(
@@ -160,7 +208,7 @@ def _exact(
 def _sampled(check: RadiusCheck, regime: Regime, scale: int, seed: int) -> Bracket:
     found = sampled_search.Search(
         check.subject, regime, 1.0, scale, seed, Context.alpha
-    ).for_deviations()
+    ).for_deviations(worth_refining=0)
     return Bracket(found.refuted_below, found.case)
 
 

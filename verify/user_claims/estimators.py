@@ -86,7 +86,7 @@ def claim_of(estimator: Estimator, scales: bool = True, sides: str = "each") -> 
         estimator=estimator,
         assumptions=assumptions_text(assumption, formula.preconditions),
         cannot_show=_CANNOT_SHOW,
-        checks=(shape,) if shape.slip() else (search, shape),
+        checks=shape.beside(search),
         on_problem=partial(radius_on_problem, subject),
     )
 
@@ -116,7 +116,9 @@ def interval_claim(
     conditions = conditions_in(requires, _SYMBOLS)
     unit = Formula(sympy.S.One, citation, conditions)
     kind = ImplicitSet if implicit else IntervalClaim
-    subject = _searchable(kind(name, assumption, unit, interval, sides=("either",), anytime=anytime))
+    subject = _searchable(
+        kind(name, assumption, unit, interval, sides=("either",), anytime=anytime)
+    )
     when, source = " at every n at once," if anytime else "", f" ({citation})" if citation else ""
     return Claim(
         id=name,

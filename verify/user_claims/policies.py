@@ -1,5 +1,7 @@
 """A policy and its regret bound, as a claim."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +18,7 @@ from ..checks.regret_claims import regret_claim
 from ..checks.shape import Shape
 from ..claim import Claim
 from ..guarantee import Guarantee
-from .common import assumptions_text, name_of
+from .common import assumptions_text, name_of, verdict_named
 
 _ANYWHERE = ("epsilon", "v", "horizon", "delta")
 _ON_ARMS = (*_ANYWHERE, "n_arms", "gap_min", "gap_max", "best_mean", "independence")
@@ -38,6 +40,9 @@ def policy_claim(
     kind: str | None = None,
     probability: Any = None,
     order: bool = False,
+    only_if: Callable[..., Any] | None = None,
+    title: str | None = None,
+    expected: str | None = None,
 ) -> Claim:
     """State that expected regret is at most Σ per_arm + the least Σ per_clique over covers + once.
 
@@ -45,6 +50,7 @@ def policy_claim(
     lie in [0, 1]. With `probability`, the bound holds in that share of the runs; with `order`, up
     to an unknown constant. `kind` is "arms", "graph" or "lipschitz". Code that owns its loop sees
     side observations only on a graph, which is the default for a bound that speaks of one.
+    `only_if(instance)` says whether an instance meets any assumption that `requires` cannot state.
     """
     assumption = assumption_named(moment)
     in_cube = kind == "lipschitz"
@@ -76,15 +82,16 @@ def policy_claim(
         if probability is None
         else f"With probability {probability}, the regret"
     )
-    return regret_claim(
+    further = f" {inspect.getdoc(only_if) or 'The instance passes `only_if`.'}" if only_if else ""
+    claim = regret_claim(
         name or algorithm.name,
-        Guarantee(algorithm, bound),
-        Adversary(name="regret", is_odd=bool(shape.warnings)),
-        shape,
+        Guarantee(algorithm, bound, only_if=only_if),
+        *shape.beside(Adversary(name="regret", is_odd=bool(shape.warnings))),
         statement=f"{regret} is at most {'a constant times ' if order else ''}this.",
-        assumptions=assumptions_text(assumption, bound.preconditions),
+        assumptions=assumptions_text(assumption, bound.preconditions) + further,
         cannot_show="It covers the instances and horizons that the search reports, and no others.",
     )
+    return replace(claim, title=title or claim.title, expected=verdict_named(expected))
 
 
 _KINDS: dict[str, Kind] = {"arms": "arms", "graph": "graph", "lipschitz": "lipschitz"}

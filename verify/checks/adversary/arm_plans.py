@@ -225,6 +225,12 @@ class _Maker:
     def noisy(self, gap: float) -> ArmPlan:
         return self.plan("noisy arms", self.fewest, lambda _: self._coins(self.fewest, gap))
 
+    def noisy_rivals(self, gap: float) -> ArmPlan:
+        """The worse arms have all the variance that v allows, and the best, a loss, has none."""
+        rival = two_point(-self.unit * 0.999, 0.5 + gap / 2, self.unit * 0.999)
+        laws = [*[rival] * (self.fewest - 1), Constant(value=-self.unit / 1000)]
+        return self.plan("noisy arms", self.fewest, lambda _: laws)
+
     def outlier(self, factor: float, losses: int, lead: float) -> ArmPlan:
         """The best arm opens with losses that grow with log T, as a radius does."""
         usual, rival = self.unit * lead, -self.unit
@@ -270,6 +276,7 @@ class _Maker:
         if not is_main:
             return
         yield from (self.noisy(gap) for gap in (0.3, 0.1))
+        yield from (self.noisy_rivals(gap) for gap in ((0.5, 0.3) if assumption.uses_v else ()))
         for size in (max(8, self.fewest + 1), max(32, self.fewest + 2), 100):
             yield self.constant("many arms", [1.0] * (size - 1))
             yield self.near_minimax(size, 2)

@@ -145,7 +145,8 @@ class BelowFloor(Argument):
 
 
 def order_floors(guarantee: Guarantee, scope: Scope) -> Iterator[BelowFloor]:
-    if guarantee.bound.failure is not None or isinstance(guarantee.bound, NetBound):
+    bound = guarantee.bound
+    if bound.failure is not None or isinstance(bound, NetBound) or guarantee.only_if:
         return
     for epsilon in scope.epsilons[:2]:
         if guarantee.bound.setting == "lipschitz":

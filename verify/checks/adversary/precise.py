@@ -8,13 +8,22 @@ import mpmath
 import sympy
 from mpmath import mpf
 
+from ....estimators.special_forms import closed_form
+
 Number = Any  # A float, or an mpf.
 
 
 @lru_cache(maxsize=1024)
 def _compiled(expression: sympy.Basic) -> tuple[list[str], Callable[..., Any]]:
     symbols = sorted(expression.free_symbols, key=str)
-    return [s.name for s in symbols], sympy.lambdify(symbols, expression, "mpmath")
+    closed = expression.replace(lambda x: isinstance(x, sympy.Sum | sympy.Product), _closed)
+    return [s.name for s in symbols], sympy.lambdify(symbols, closed, "mpmath")
+
+
+def _closed(node: sympy.Sum | sympy.Product) -> sympy.Expr:
+    """NaN without a closed form, since the terms may be astronomically many."""
+    found = closed_form(node)
+    return sympy.nan if found is None else found
 
 
 def precisely(expression: Any, values: Mapping[str, Number]) -> Number:

@@ -252,7 +252,7 @@ class Search:
     def _play(self, ladder: Ladder, horizon: int) -> bool:
         """Whether there was anything to play."""
         played = ladder.plan.at(horizon)
-        if played is None or not self._may_cover(played):
+        if played is None or not self._may_cover(ladder.plan, played):
             return False
         trace = played.run(self.guarantee, self.context.seed_for("screening", self.runs))
         own, *altered = ladder.plan.readings(played, trace, [self.own, *self.altered.values()])
@@ -280,8 +280,11 @@ class Search:
             self._confirm(ladder.plan, step)
         return True
 
-    def _may_cover(self, played: ScriptedRun) -> bool:
+    def _may_cover(self, plan: ScriptPlan, played: ScriptedRun) -> bool:
         """A condition that does not speak of the means holds or fails before any run."""
+        only_if = self.guarantee.only_if
+        if only_if and not plan.is_hidden and not only_if(played.instance):
+            return False
         told = vars(played.instance.told(self.guarantee.assumption))
         rules = (
             r
@@ -365,7 +368,7 @@ class Search:
                 self.consider(case, case.prepared(self.guarantee, self.context))
 
     def _far(self) -> None:
-        if self.guarantee.bound.order_only:
+        if self.guarantee.bound.order_only or self.guarantee.only_if:  # These build no instance.
             return
         arguments = chain(
             past_simulation(self.guarantee, self.scope), floors_for(self.guarantee, self.scope)

@@ -55,8 +55,11 @@ class StatedBound:
 
     @cached_property
     def parts(self) -> tuple[Expr, Expr] | None:
-        """Without edges: what each suboptimal arm adds, and the rest."""
-        return self.guarantee.bound.without_edges()
+        """Without edges: what each suboptimal arm adds, and the rest.
+
+        None if only a whole instance tells whether the claim covers it.
+        """
+        return None if self.guarantee.only_if else self.guarantee.bound.without_edges()
 
     def on(self, instance: AnyInstance) -> float:
         """NaN if the claim does not cover the instance."""
@@ -89,7 +92,9 @@ class StatedBound:
             once = precisely(
                 self.parts[1], EqualGaps(told, instance.n_arms, 0, best).values | extremes
             )
-            return float(sum(precisely(self.parts[0], values) for values in arms) + once)
+            total = float(sum(precisely(self.parts[0], values) for values in arms) + once)
+        has_sums = sympy.Tuple(*self.parts).has(sympy.Sum, sympy.Product)
+        return self.on(instance) if math.isnan(total) and has_sums else total
 
     def on_rows(self, told: Mapping[str, float], means: Floats, variances: Floats) -> Floats:
         """For each row of arms without edges. It needs `parts`."""

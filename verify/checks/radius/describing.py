@@ -48,7 +48,7 @@ def _of_interval(subject: RadiusClaim, worst: Measurement) -> str:
             f"On {worst.case}, with probability δ the mean lies about {worst.ratio:.3g} of the way "
             f"from the interval's centre to its end{when}."
         )
-    how = "misses the mean" if math.isfinite(worst.ratio) else "misses the mean, or is NaN,"
+    how = "misses the mean" if math.isfinite(worst.ratio) else "misses the mean (NaN is a miss)"
     return (
         f"On {worst.case}, the interval {how}{when} with probability at least "
         f"{worst.chance.low:.3g}."

@@ -54,7 +54,7 @@ class ImplicitSet(RadiusClaim):
         """A distance from the mean at which a candidate is left out."""
         least, most = self.assumption.limits
         for distance in np.multiply(_DISTANCES, self.unit(case)).tolist():
-            for candidate in (case.law.mean + distance, case.law.mean - distance):
-                if least < candidate < most and self.statistics(case, samples, candidate)[0][-1] > 1:
+            for m in (case.law.mean + distance, case.law.mean - distance):
+                if least < m < most and self.statistics(case, samples, m)[0][-1] > 1:
                     return float(distance)
         return np.inf

@@ -57,7 +57,7 @@ class Measurement(NamedTuple):
     @property
     def refuted_below(self) -> float:
         """The factor on the radius below which these trials refute it."""
-        return max(self.miss.low, 0.0) / self.radius if self.radius > 0 else 0.0
+        return max(0.0, self.miss.low / self.radius) if self.radius > 0 else 0.0
 
     @property
     def witness(self) -> dict[str, Any]:
@@ -96,7 +96,8 @@ def _judge(
 
 
 def worst_of(found: Iterable[Measurement]) -> Measurement:
-    return max(found, key=lambda each: (each.violated, each.is_suspect, each.ratio))
+    """The lower limit counts too, since a quantile beside a jump is high only by luck."""
+    return max(found, key=lambda x: (x.violated, x.is_suspect, x.ratio + x.refuted_below))
 
 
 def measure_sampled(

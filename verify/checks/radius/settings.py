@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import cycle, islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ class Setting(NamedTuple):
 
 
 def settings(subject: RadiusClaim, scale: int = 1, widely: bool = False) -> list[Setting]:
-    """None, if nothing in reach meets the conditions. `widely` crosses more of each value."""
+    """None, if nothing in reach meets the conditions. `widely` tries more of each value."""
     conditions = sympy.Tuple(*subject.radius.preconditions)
     named = sorted(float(x) for x in conditions.atoms(sympy.Number) if x.is_finite and x > 0)
     for v in (1.0, *named, 100.0, 0.01):
@@ -38,10 +38,8 @@ def settings(subject: RadiusClaim, scale: int = 1, widely: bool = False) -> list
             break
     if not subject.assumption.uses_v:
         return found
-    if widely:
-        moved = product(found, (1.0, 1e-6, 1e6))
-        return list(dict.fromkeys(_moved(subject, *each) for each in moved))
-    return [_moved(subject, each, (1.0, 100.0, 0.01)[k % 3]) for k, each in enumerate(found)]
+    factors = (1.0, 1e6, 1e-6) if more_of_each else (1.0, 100.0, 0.01)
+    return [_moved(subject, *each) for each in zip(found, cycle(factors))]
 
 
 def can_be_searched(subject: RadiusClaim) -> bool:
@@ -82,12 +80,12 @@ def _at(
         first = Regime(epsilon, float(deltas[rows[-1]]), int(sizes[grid[rows[-1]]][0]))
         is_slow = subject.anytime and loops_in_python(subject, fair_coin(subject, first, v))
         largest = (_LARGEST_FOR_LOOPS if is_slow else _LARGEST) * min(scale, 6)
-        found = set()
+        found, more_of_each = set(), widely and place == 0
         for wanted in (0.9, 0.4, 0.1, *((0.01, 1e-6) if widely else ()), 1e-4, 1e-9):
             row = rows[np.abs(np.log(deltas[rows] / wanted)).argmin()]
             delta, allowed = float(deltas[row]), sizes[grid[row]]
             more = _sizes(subject, wanted, delta, allowed, largest)
-            for size in (allowed[0], *more, *((10, 100, largest) if widely else ())):
+            for size in (allowed[0], *more, *((10, 100) if more_of_each else ())):
                 found.add(Regime(epsilon, delta, int(allowed[np.abs(allowed - size).argmin()])))
         yield from (Setting(each, v) for each in sorted(found, key=lambda x: (-x.delta, x.n)))
         many = _MANY_PREFIXES if subject.anytime else _MANY_SAMPLES

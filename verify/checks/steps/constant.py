@@ -1,9 +1,6 @@
 """The best constant of a step: the least factor on its larger side with which it holds."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 import sympy
@@ -11,44 +8,13 @@ import sympy
 from ....estimators.errors import InputError
 from ...claim import Claim, Effort
 from ...stats import derive_seed
-from ...verdict import FORMAT, Status
+from ..best_constant import BestConstant
 from .check import ATTAINED, StepCheck
 from .proving import prove
 from .search import judge_anywhere, search
 
 _MARGINS = (1.001, 1.01, 1.1)
 _SEARCHES = 3
-
-
-@dataclass(frozen=True, repr=False)
-class BestConstant:
-    """The best factor is at least `refuted_below`, and at most `proved_above` if there is one."""
-
-    claim: str
-    refuted_below: float
-    proved_above: float | None
-    supported_above: float | None  # A further search found nothing against it.
-    at: str  # The point that refutes every lower factor.
-    case: Mapping[str, Any]
-
-    @property
-    def status(self) -> Status:
-        """How the upper end stands."""
-        if self.proved_above is not None:
-            return Status.PROVED
-        return Status.INCONCLUSIVE if self.supported_above is None else Status.SUPPORTED
-
-    def __repr__(self) -> str:
-        lines = [f"{self.claim}: the factor on the larger side", "Stated:          1"]
-        if self.proved_above is not None:
-            lines.append(f"Proved above:    {self.proved_above:.6g}")
-        if self.supported_above is not None and self.supported_above != self.proved_above:
-            lines.append(f"Supported above: {self.supported_above:.6g}, on the ranges searched")
-        place = f", at {self.at}" if self.at else ""
-        return "\n".join([*lines, f"Refuted below:   {self.refuted_below:.6g}{place}"])
-
-    def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "stated": 1.0, **vars(self)}
 
 
 def best_constant(claim: Claim, effort: Effort = Effort.QUICK, seed: int = 0) -> BestConstant:
@@ -75,9 +41,10 @@ def best_constant(claim: Claim, effort: Effort = Effort.QUICK, seed: int = 0) ->
     proved = (c for c in standing if prove(step.times(c), scale, ratio / float(c) > ATTAINED))
     return BestConstant(
         claim.id,
+        "the larger side",
         ratio,
         next(map(float, proved), None),
         next(map(float, standing), None),
-        closest.shown,
+        f"That is the ratio at {closest.shown}." if closest.shown else "That is the ratio.",
         closest.case,
     )

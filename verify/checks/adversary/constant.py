@@ -1,0 +1,42 @@
+"""The best constant of a regret bound: the least factor on it that the adversary cannot refute."""
+
+from dataclasses import replace
+
+from ...claim import Context
+from ...guarantee import Guarantee
+from ..best_constant import BestConstant
+from .search import Search
+
+_SEARCHES = 4
+_MARGIN = 1.05
+_LOOSE = 100  # A search ends at its first refutation, so only a loose bound shows its worst case.
+
+
+def best_factor(claim: str, guarantee: Guarantee, context: Context) -> BestConstant:
+    """Each search is of the bound times a factor, which closes in on the highest ratio found."""
+    bound, alpha = guarantee.bound, context.alpha / _SEARCHES
+    can_scale = bound.without_edges() is not None and not bound.order_only
+    factor, forced, reason, case = 1.0, 0.0, "No run had any regret.", None
+    standing: list[float] = []
+    for _ in range(_SEARCHES if can_scale else 1):
+        scaled = bound if factor == 1 else bound.mapped(lambda part: factor * part)  # noqa: B023
+        search = Search(replace(guarantee, bound=scaled), replace(context, alpha=alpha))
+        search.run()
+        if search.best and factor * search.best[0].ratio > forced * (1 + 1e-6):
+            shown, argument = search.best
+            forced, case = min(factor * shown.ratio, 1e300), argument.to_case()
+            reason = ("" if factor == 1 else f"Multiply it by {factor:g}. ") + shown.story()
+        has_run = any(ladder.steps for ladder in search.ladders)
+        is_clear = not (search.is_refuted or search.doubtful or search.in_sight())
+        standing = [x for x in standing if x >= forced]
+        if has_run and is_clear:
+            standing.append(factor)
+        if not 0 < forced < 1e100 or min(standing, default=1e300) <= 1.01 * _MARGIN * forced:
+            break
+        following = float(f"{forced * (_MARGIN if standing else _LOOSE):.3g}")
+        if following == factor:
+            break
+        factor = following
+    scaled_part = "the expression in O(·)" if bound.order_only else "the bound"
+    supported = None if bound.order_only else min(standing, default=None)
+    return BestConstant(claim, scaled_part, forced, None, supported, reason, case)
