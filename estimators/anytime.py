@@ -48,7 +48,7 @@ class AnytimeLimits:
     def limits_after_each(self, samples: Floats) -> tuple[Floats, Floats]:
         """The limits that each prefix of these further samples would give."""
         sums = self._sums + self._influences(samples).cumsum(axis=0)
-        return self._limits(sums, self._count + np.arange(1, len(samples) + 1))
+        return self._limits(sums, self._count + np.arange(1.0, len(samples) + 1))
 
     def limits_of_tallies(self, values: Floats, tallies: Floats) -> tuple[Floats, Floats]:
         """The limits that each row of further samples would give: so many of each value."""

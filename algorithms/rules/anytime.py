@@ -62,7 +62,8 @@ class AnytimeRule(Rule):
     ) -> tuple[Floats, Floats]:
         """Before each round, the range of the arm's upper limit, if its rewards were rounded."""
         ends = np.full((2, len(counts)), np.inf)
-        scales = evaluate(stated.SCALE.expression, {**known, "place": np.arange(known["scales"])})
+        count = np.asarray(known["scales"]).item()
+        scales = evaluate(stated.SCALE.expression, {**known, "place": np.arange(count)})
         farthest = LARGEST / scales[0]
         lowest, highest = (np.clip(rewards + side * slack, -farthest, farthest) for side in (-1, 1))
         for scale in scales:

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from .nans import onset_on
 from .probe import Fault, Probe, TimeBudget
 from .probes.catalog import probes_for
 from .probes.general import ValidAnswers
+from .probes.identity import Identity
 from .remarks import Remarks
 from .searching import Search, search_with
 from .session import Session, TargetError
@@ -44,6 +46,7 @@ class Battery:
     seed: int
     effort: Effort
     names: Sequence[str]  # Of the checks to run.
+    identifies: bool = True  # It says what a policy that claims no name behaves as.
     _shares_state: bool = False
     _hangs: bool = False
     _deadline: float = 0.0
@@ -64,8 +67,13 @@ class Battery:
             self._deadline = 0.0
             found = self._concluded((Search(probe, crash) for probe in probes), progress)
         else:
-            with closing(self._search_all(probes, jobs)) as searches:
-                found = self._concluded(searches, progress)
+            is_unnamed = self.spec.name is None and self.spec.kind != "estimator"
+            identities = [Identity(self.spec)] * (is_unnamed and self.identifies)
+            with closing(self._search_all([*probes, *identities], jobs)) as searches:
+                found = self._concluded(islice(searches, len(probes)), progress)
+                for identity, _ in zip(identities, searches, strict=True):
+                    told = _with(found["runs"], (), identity.sentence)
+                    found["runs"] = replace(told, evidence={**told.evidence, **identity.evidence})
         first = next((n for n in found if found[n].status == Status.REFUTED), probes[0].name)
         warnings = (*filter(None, [hint]), *self._remarks.as_warnings)
         return found | {first: _with(found[first], warnings, self._remarks.as_note)}

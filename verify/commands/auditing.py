@@ -65,9 +65,10 @@ def audit(
         spec = _spec(found, session, reference, algorithm, parameters, declares)
         names = _chosen(spec, checks)
         folder = None if out is None else report_folder(out, {f"audit.{n}": [n] for n in names})
-        battery = Battery(found, spec, seed, level, names)
+        battery = Battery(found, spec, seed, level, names, identifies=not checks)
         findings = battery.findings(session, engine.workers, progress)
-    options = {"kind": kind, "as": algorithm, "python": python, "seed": seed, "effort": effort}
+    options: dict[str, Any] = {"kind": kind, "as": algorithm, "python": python}
+    options |= {"seed": seed, "effort": effort}
     options |= {"against": reference and reference.spelling, "against-python": against_python}
     pairs = {
         "param": parameters,

@@ -1,6 +1,7 @@
 """Promises about life in production: late rewards, NaN rewards, and being saved."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from .general import ValidAnswers, first_difference, ordinary_case
 from .learning import BestArm
 from .rule import RuleProbe
 
-_DELAYS = ({"lags": [5]}, {"batch": 50}, {"lags": [1, 60, 7]})
+_DELAYS: tuple[dict[str, Any], ...] = ({"lags": [5]}, {"batch": 50}, {"lags": [1, 60, 7]})
 
 
 class Delayed(BestArm):

@@ -111,4 +111,4 @@ class Rate(Check):
 
 def _first_only(subject: RadiusClaim, n: int, samples: Floats, *settings: float) -> Floats:
     epsilon, v, delta = settings
-    return subject.batch(samples[..., :n], epsilon, v, delta)
+    return np.asarray(subject.batch(samples[..., :n], epsilon, v, delta))

@@ -38,7 +38,7 @@ def settings(subject: RadiusClaim, scale: int = 1, widely: bool = False) -> list
             break
     if not subject.assumption.uses_v:
         return found
-    factors = (1.0, 1e6, 1e-6) if more_of_each else (1.0, 100.0, 0.01)
+    factors = (1.0, 1e6, 1e-6) if widely else (1.0, 100.0, 0.01)
     return [_moved(subject, *each) for each in zip(found, cycle(factors))]
 
 

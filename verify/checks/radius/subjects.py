@@ -120,7 +120,7 @@ class RadiusClaim:
     def worst_prefix(self, case: RadiusCase, distances: Floats) -> Floats:
         """The largest of each row, whose columns are the last prefixes. Conditions apply."""
         count = distances.shape[1]
-        sizes = {**case.values, "n": np.arange(case.n - count, case.n) + 1}
+        sizes: dict[str, Any] = {**case.values, "n": np.arange(case.n - count, case.n) + 1}
         claimed = np.ones(count, np.bool_)
         for rule in self.radius.preconditions:
             claimed &= evaluate(rule, sizes)

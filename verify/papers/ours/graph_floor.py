@@ -67,7 +67,7 @@ def _worst(plays: Mapping[int, HiddenInCliques], **changes: Any) -> Family:
 
 
 def _floor_at(plays: Mapping[int, HiddenInCliques], x: float) -> float:
-    return stated.FLOOR(**plays[int(x)].known)
+    return float(stated.FLOOR(**plays[int(x)].known))
 
 
 def _bound_at(plays: Mapping[int, HiddenInCliques], x: float) -> float:

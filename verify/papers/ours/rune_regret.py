@@ -13,8 +13,9 @@ from ..gou2023.common import ASSUMPTIONS, BLIND, FEW_INSTANCES
 from . import rune_bounds as stated
 
 _RETRUNCATED = {"retruncate": True}
+_BEST, _OTHER = instances.constants(1, -1)
 _CLIQUE, _LARGE_CLIQUE = (
-    instances.best_beside_clique(*instances.constants(1, -1), size, epsilon=1, v=1, horizon=rounds)
+    instances.best_beside_clique(_BEST, _OTHER, size, epsilon=1, v=1, horizon=rounds)
     for size, rounds in ((40, 40_000), (120, 15_000))
 )
 
