@@ -1,4 +1,5 @@
-from .commands.auditing import adapter_template, audit, audit_log
+from .commands.auditing import adapter_template, audit
+from .commands.auditing_logs import audit_log
 from .commands.bounding import bound
 from .commands.catalog import claims, explain
 from .commands.comparing import compare

@@ -114,6 +114,14 @@ class Rule(ABC):
         """
         return None
 
+    def doubt_of(self, chances: Floats) -> Floats | float:
+        """How far from these a correct policy's own reckoning of its chances may be."""
+        return 0.0
+
+    def obstacle(self, history: History) -> str | None:
+        """Why it cannot judge this history, if it cannot."""
+        return None
+
     @property
     def uses_horizon(self) -> bool:
         return True

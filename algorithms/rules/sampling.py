@@ -64,7 +64,6 @@ class SamplingRule(Rule):
             yield seen, table
 
     def obstacle(self, history: History) -> str | None:
-        """Why it cannot judge this history, if it cannot."""
         if self.needs_coins and not all(np.isin(paid, (0, 1)).all() for paid in history.rewards):
             return "it is stated for rewards of 0 and 1"
         return None

@@ -15,7 +15,6 @@ from .sampling import Design, TallyRule
 _NODES = 40
 _ROUNDS_AT_ONCE = 256  # So that the work stays in the processor's cache.
 _DOUBT = 2e-3  # A round whose chances add up no better than this is left open.
-_CELLS_FOR_RIVALS = 150_000
 # Short runs, since a posterior soon settles, and then shows little.
 _DESIGNS = (Design((0.35, 0.5, 0.65), 400, 20), Design((0.45, 0.55), 40, 200))
 
@@ -57,7 +56,16 @@ _MASS_ABOVE = _mass_above()
 
 
 @dataclass(frozen=True, kw_only=True)
-class BetaRule(TallyRule):
+class _ThompsonRule(TallyRule):
+    cells_for_rivals = 150_000
+
+    def doubt_of(self, chances: Floats) -> Floats:
+        """A policy can only estimate them: this is six standard errors of 1,000 draws."""
+        return np.asarray(6 * np.sqrt(chances * np.abs(1 - chances) / 1000) + 0.005)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BetaRule(_ThompsonRule):
     """Its `multiplier` is the weight of each reward."""
 
     suspects = "the prior, what counts as a success and as a failure, and whether each draw is new"
@@ -65,7 +73,6 @@ class BetaRule(TallyRule):
     needs_coins = True
     nudges = (2.0, 1.5, 1.25)
     designs = _DESIGNS
-    cells_for_rivals = _CELLS_FOR_RIVALS
     prior_a: float
     prior_b: float
     failures: Literal["misses", "trials", "none", "swapped"] = "misses"
@@ -106,11 +113,10 @@ class BetaRule(TallyRule):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GaussianRule(TallyRule):
+class GaussianRule(_ThompsonRule):
     suspects = "the posterior's mean and spread, and whether each draw is new"
     nudged_constant = "sigma"
     nudges = (2.0, 1.4, 1.2)
-    cells_for_rivals = _CELLS_FOR_RIVALS
     designs = (Design((0.2, 0.5, 0.8), 400, 20), Design((0.35, 0.65), 40, 200, has_coins=False))
     sigma: float
     prior_count: float

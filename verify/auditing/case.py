@@ -138,11 +138,18 @@ class Outcome:
         return late(seen, case.lags, case.batch) if case.lags or case.batch else seen
 
 
-def late(history: History, lags: Sequence[int], batch: int) -> Plays:
-    """The pulled arms' rewards, each at the round after which it was handed over."""
+def late(history: History, lags: Sequence[int], batch: int, opening: int = 0) -> Plays:
+    """The pulled arms' rewards, each at the round after which it was handed over.
+
+    Those of the `opening` rounds come at once, and the batches start after them.
+    """
     plays = Plays.of(history)
     arrivals = (
-        arrival(rounds, lags[arm % len(lags)] if lags else 0, batch or 1)
+        np.where(
+            rounds > opening,
+            opening + arrival(rounds - opening, lags[arm % len(lags)] if lags else 0, batch or 1),
+            rounds,
+        )
         for arm, rounds in enumerate(plays.rounds)
     )
     return replace(plays, rounds=[np.minimum(each, len(plays.choices)) for each in arrivals])

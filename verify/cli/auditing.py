@@ -93,12 +93,16 @@ def _literal(text: str) -> Any:
 
 @plain_errors()
 def audit_log(
-    log: Annotated[Path, Argument(metavar="FILE", help="Rows of run,t,arm,observed_arm,reward.")],
-    problem: options.Problem,
-    algorithm: Annotated[str, _AS],
+    log: Annotated[Path, Argument(metavar="FILE", help="A table with arm and reward.")],
+    problem: options.OptionalProblem = None,
+    arms: Annotated[int | None, Option(help="The number of arms, in place of --problem.")] = None,
+    horizon: Annotated[int | None, Option(help="The horizon that the policy was told.")] = None,
+    algorithm: Annotated[str | None, _AS] = None,
     parameters: options.Parameters = None,
+    batch: Annotated[int, Option(help="The policy learns after every so many rounds.")] = 1,
     columns: Annotated[
-        list[str] | None, _pairs("--column", "The file's name for a column, such as t=step.")
+        list[str] | None,
+        _pairs("--column", "The file's name for run, t, arm, observed_arm, reward or propensity."),
     ] = None,
     first_arm: Annotated[int | None, Option(help="The number of the first arm: 0 or 1.")] = None,
     seed: Annotated[int, Option(hidden=True)] = 0,  # Nothing here is random.
@@ -106,12 +110,15 @@ def audit_log(
     strict: options.Strict = False,
     json: options.Json = False,
 ) -> None:
-    """Hold each choice of a recorded run against an algorithm."""
-    from ..commands import auditing
+    """Hold each choice of a recorded run against an algorithm, and test its propensities."""
+    from ..commands import auditing_logs
 
-    report = auditing.audit_log(
+    report = auditing_logs.audit_log(
         log,
         problem=problem,
+        arms=arms,
+        horizon=horizon,
+        batch=batch,
         algorithm=algorithm,
         parameters=assignments(parameters),
         columns=assignments(columns),

@@ -1,8 +1,6 @@
-"""Audits other people's code, and runs that were recorded elsewhere."""
+"""Audits other people's code."""
 
-import shlex
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any, get_args
 
 import jinja2
@@ -10,21 +8,16 @@ import jinja2
 from ...estimators.errors import InputError, look_up
 from ..auditing.battery import Battery
 from ..auditing.probes.catalog import probes_for
-from ..auditing.recorded import judge_runs
 from ..auditing.session import Session
 from ..auditing.spec import AuditSpec
 from ..auditing.standalone import TEMPLATES
 from ..auditing.target import Kind, Target, locate
 from ..engine import Engine, Progress
-from ..files.algorithms import algorithm_named
-from ..files.logs import LogReader
 from ..files.text import PathLike
-from ..instances.kinds import AnyInstance
 from ..report.folder import report_folder, save_report
 from ..report.results import Report
 from ..verdict import About, Status, Verdict
-from .command import command
-from .problem import ProblemSource, as_instance
+from .command import command, command_line
 from .verifying import effort_named
 
 
@@ -77,7 +70,7 @@ def audit(
         "against-init": {k: repr(x) for k, x in (against_init or {}).items()},
     }
     subject = found.spelling if reference is None or reference.spelling else ""
-    repeat = _command("audit", subject, options | limits, pairs)
+    repeat = command_line("audit", subject, options | limits, pairs)
     about = {
         probe.name: About(
             f"{found}: {probe.name}",
@@ -111,17 +104,6 @@ def _chosen(spec: AuditSpec, wanted: Sequence[str] | None) -> list[str]:
     names = {probe.name: probe.name for probe in probes_for(spec)}
     asked = {look_up("check", name.removeprefix("audit."), names) for name in wanted or names}
     return [name for name in names if name in asked]
-
-
-def _command(
-    verb: str, subject: object, options: Mapping[str, Any], pairs: Mapping[str, Any]
-) -> str:
-    """Empty if the command line cannot name the subject."""
-    words = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    words += [
-        f"--{flag}={k}={x}" for flag, given in pairs.items() for k, x in (given or {}).items()
-    ]
-    return shlex.join(["banditcheck", verb, str(subject), *words]) if subject else ""
 
 
 def _kind(name: str) -> str:
@@ -170,38 +152,3 @@ def adapter_template(kind: str) -> str:
     """The source of an adapter, with a stand-in that passes the audit."""
     source = (TEMPLATES / "adapter.py.jinja").read_text("utf-8")
     return str(jinja2.Template(source).render(kind=_kind(kind)))
-
-
-@command
-def audit_log(
-    log: PathLike,
-    *,
-    problem: ProblemSource,
-    algorithm: str,
-    parameters: Mapping[str, Any] | None = None,
-    columns: Mapping[str, str] | None = None,
-    first_arm: int | None = None,
-    out: PathLike | None = None,
-) -> Report:
-    """Hold each choice in a CSV log against the algorithm. `columns` maps our names to its own."""
-    instance, named = as_instance(problem), algorithm_named(algorithm)
-    named.require_fit(instance.setting)
-    instance.told(named.assumption)
-    rule = named.rule(**parameters or {})
-    listens = named.kind == "graph" and rule.side_observations
-    runs = LogReader(Path(log), instance, columns or {}, first_arm, listens).read()
-    folder = None if out is None else report_folder(out, {"audit.log": ["log"]})
-    longest = max(len(run.history.choices) for run in runs.values())
-    if rule.uses_horizon and longest > instance.horizon:
-        raise InputError(f"{log} has {longest:,} rounds, but the horizon is {instance.horizon:,}")
-    finding = judge_runs(runs, instance, algorithm, parameters or {})
-    options = {"problem": problem, "as": algorithm, "first-arm": first_arm}
-    subject = None if isinstance(problem, AnyInstance) else log
-    about = About(
-        f"{log}, as {named.title}",
-        f"Every recorded choice is one that {named.title} allows, given the rewards before it.",
-        assumptions="The problem's ε, v, δ, horizon and graph are those that the policy was told.",
-        command=_command("audit-log", subject, options, {"param": parameters, "column": columns}),
-    )
-    report = Report([Verdict("audit.log", Status.SUPPORTED, {"log": finding}, True, about)])
-    return save_report(report, folder, instance, Engine(1)) if folder else report

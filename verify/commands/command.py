@@ -1,7 +1,8 @@
 """What every command does around its own work."""
 
-from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+import shlex
+from collections.abc import Callable, Mapping
+from typing import Any, ParamSpec, TypeVar
 
 from ...estimators.arguments import checked
 from ..files.text import protecting_inputs
@@ -13,3 +14,14 @@ Result = TypeVar("Result")
 def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Check the arguments' types, and never write over a file that the call has read."""
     return protecting_inputs()(checked(function))
+
+
+def command_line(
+    verb: str, subject: object, options: Mapping[str, Any], pairs: Mapping[str, Any]
+) -> str:
+    """The words that repeat a call. Empty if the command line cannot name the subject."""
+    words = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    words += [
+        f"--{flag}={k}={x}" for flag, given in pairs.items() for k, x in (given or {}).items()
+    ]
+    return shlex.join(["banditcheck", verb, str(subject), *words]) if subject else ""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...estimators.errors import InputError, look_up
 from ..auditing.evidence import Evidence
-from ..auditing.recorded import Excerpt, judge_runs
+from ..auditing.recorded import found_again
 from ..certificates.checking import holds
 from ..claim import Claim, Context
 from ..files.text import PathLike
@@ -72,9 +72,8 @@ def replay(witness: PathLike, target: object = None) -> Replay:
 
 
 def _found_again(stored: Witness, folder: Path, target: object) -> Finding:
-    if stored.source is None and stored.claim == "audit.log" and stored.problem:
-        excerpt = Excerpt.parse(stored.case)
-        return judge_runs({"": excerpt.run()}, stored.problem, excerpt.name, excerpt.parameters)
+    if stored.source is None and stored.claim == "audit.log":
+        return found_again(stored.check, stored.case, stored.problem)
     if stored.source is None and stored.claim.startswith("audit."):
         evidence = Evidence.parse(stored.case).after_move(stored.written_in, folder)
         return evidence.again(stored.check, target)
