@@ -2,7 +2,7 @@ from .commands.auditing import adapter_template, audit
 from .commands.auditing_logs import audit_log
 from .commands.bounding import bound
 from .commands.catalog import claims, explain
-from .commands.comparing import compare
+from .commands.comparing.comparison import compare
 from .commands.exploring.solving import solve
 from .commands.exploring.sweeping import sweep
 from .commands.replaying import replay

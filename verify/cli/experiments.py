@@ -8,14 +8,22 @@ from . import options
 from .session import plain_errors, print_json, progress_bar
 
 if TYPE_CHECKING:
-    from ..commands.comparing import Comparison, Row
+    from ..commands.comparing.comparison import Comparison
     from ..commands.reproducing import Reproduction
 
 
 @plain_errors()
 def compare(
     problem: options.Problem,
-    runs: options.Runs = 4,
+    own: Annotated[
+        list[str] | None, Argument(metavar="[FILE.py:NAME]...", help="Policies of your own.")
+    ] = None,
+    runs: Annotated[
+        int | None, Option(help="Ordinary runs of each algorithm.", show_default="3 to 8")
+    ] = None,
+    bounds: Annotated[
+        bool, Option("--bounds", help="List every bound, and where two cross.")
+    ] = False,
     effort: options.Effort = "quick",
     time_limit: options.TimeLimit = 5.0,
     seed: options.Seed = 0,
@@ -24,12 +32,13 @@ def compare(
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
-    """Put every bound beside the measured regret, on your graph."""
-    from ..commands import comparing
+    """Rank the policies on your problem, say what is proved of each, and recommend one."""
+    from ..commands.comparing import comparison as comparing
 
     with progress_bar("Simulating") as progress:
         comparison = comparing.compare(
             problem,
+            *own or (),
             runs=runs,
             effort=effort,
             time_limit=time_limit,
@@ -42,8 +51,8 @@ def compare(
     if json:
         print_json(comparison.to_json())
     else:
-        _show_comparison(comparison)
-        print(f"\nThe plots are in {out}." if out else "\nAdd --out DIR for the drawing and plots.")
+        plots = f"The plots are in {out}." if out else "Add --out DIR for the drawing and plots."
+        _show_comparison(comparison, bounds, plots)
 
 
 @plain_errors()
@@ -70,19 +79,10 @@ def reproduce(
         print(f"The figures and data are in {out}." if out else "Add --out DIR for the figures.")
 
 
-def _show_comparison(comparison: "Comparison") -> None:
-    from ..report.terminal import amount, console, table
-
-    def cells(row: "Row") -> tuple[str, ...]:
-        regret, bound = "", "n/a"
-        if runs := comparison.measured.get(row.algorithm):
-            cut = f" (T={runs.rounds[-1]:.2g})" if runs.rounds[-1] < comparison.horizon else ""
-            regret = f"{amount(runs.regret.mean())}{cut}"
-        if row.bound is not None:
-            bound = ("O({})" if row.order_only else "{}").format(amount(row.bound))
-            bound = bound if row.exact else f"≤ {bound}"
-        start = f"{row.informative_from:.3g}" if row.informative_from else ""
-        return row.algorithm, regret, bound, start, row.claim
+def _show_comparison(comparison: "Comparison", with_bounds: bool, plots: str) -> None:
+    from ..commands.comparing.advice import HEADINGS, LEGEND
+    from ..report.terminal import amount, console, paragraph, table
+    from ..verdict import printable
 
     screen = console()
     for name, number in comparison.graph.items():
@@ -92,14 +92,40 @@ def _show_comparison(comparison: "Comparison") -> None:
         screen.print(f"{name.replace('_', ' ').capitalize()}: {value}")
     uniform = amount(comparison.uniform_regret)
     screen.print(f"At T = {comparison.horizon:,}, uniform play loses {uniform}.\n")
-    headings = ("algorithm", "regret", "bound", "informative from", "claim")
-    screen.print(table(headings, map(cells, comparison.rows)))
+    if with_bounds:
+        _show_bounds(comparison)
+    rows = ([*map(printable, standing.cells)] for standing in comparison.standings)
+    screen.print(table(HEADINGS, rows), "")
+    paragraph(screen, LEGEND)
+    for reason in dict.fromkeys(comparison.refusals.values()):
+        names = ", ".join(name for name, why in comparison.refusals.items() if why == reason)
+        paragraph(screen, f"Not run ({names}): {reason}.")
+    if comparison.tails:
+        paragraph(screen, str(comparison.tails))
+    paragraph(screen, plots if with_bounds else f"Add --bounds to list every bound. {plots}")
+    screen.print()
+    paragraph(screen, comparison.reason)
+
+
+def _show_bounds(comparison: "Comparison") -> None:
+    from ..report.terminal import amount, console, table
+
+    screen, rows = console(), []
+    for row in comparison.rows:
+        bound = "n/a"
+        if row.bound is not None:
+            bound = ("O({})" if row.order_only else "{}").format(amount(row.bound))
+            bound = bound if row.exact else f"≤ {bound}"
+        start = f"{row.informative_from:.3g}" if row.informative_from else ""
+        rows.append((row.claim, row.algorithm, bound, start))
+    screen.print(table(("claim", "algorithm", "bound", "informative from"), rows))
     screen.print("\nO(x): the expression inside O(·), which bounds nothing.")
     for reason in dict.fromkeys(row.reason for row in comparison.rows if row.reason):
         screen.print(f"n/a: {reason}.")
     screen.print("\nWhere the bounds cross:" if comparison.crossings else "\nNo two bounds cross.")
     for horizon, after, before in comparison.crossings:
         screen.print(f"  from T = {horizon:.3g}, {after} is below {before}")
+    screen.print()
 
 
 def _show_reproduction(result: "Reproduction") -> None:

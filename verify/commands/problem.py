@@ -2,6 +2,7 @@
 
 from ..files.text import PathLike
 from ..instances.kinds import AnyInstance
+from ..instances.tails import Tails
 
 ProblemSource = AnyInstance | PathLike
 
@@ -12,3 +13,12 @@ def as_instance(problem: ProblemSource) -> AnyInstance:
     from ..files.problems import load_problem  # It imports pandas, which `bound` seldom needs.
 
     return load_problem(problem)
+
+
+def with_tails(problem: ProblemSource) -> tuple[AnyInstance, Tails | None]:
+    """For commands that only measure, a file may leave ε to be suggested by its tails."""
+    if isinstance(problem, AnyInstance):
+        return problem, None
+    from ..files.problems import read_problem
+
+    return read_problem(problem, suggests=True)

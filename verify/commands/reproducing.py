@@ -28,7 +28,7 @@ from ..stats import Range, derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
 from .command import command
-from .comparing import drawing
+from .comparing.comparison import drawing
 
 CONFIDENCE = 0.99
 _CONSTANTS = ("stated", "tuned")

@@ -1,6 +1,6 @@
 """Runs algorithms on a problem."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from ...estimators.errors import InputError
 from .. import limits
 from ..engine import Engine, Progress
 from ..figure import Figure
-from ..files.algorithms import algorithm_named
+from ..files.algorithms import as_algorithm
 from ..files.log_writing import write_log
 from ..files.output import MANIFEST, OutputFolder, image_names
 from ..files.text import PathLike, as_json, make_folder, require_unread, write_text
@@ -24,7 +24,7 @@ from ..stats import derive_seed
 from ..trace import Trace
 from ..verdict import FORMAT
 from .command import command
-from .problem import ProblemSource, as_instance
+from .problem import ProblemSource, with_tails
 
 _FILES = ["results.json", *image_names("regret")]
 
@@ -59,7 +59,7 @@ class Simulation:
 
 @command
 def simulate(
-    *algorithms: str | AnyAlgorithm,
+    *algorithms: str | AnyAlgorithm | Callable[..., Any],
     problem: ProblemSource,
     runs: int = 10,
     parameters: Mapping[str, Any] | None = None,
@@ -72,11 +72,8 @@ def simulate(
 ) -> Simulation:
     """Run j of every algorithm meets the same rewards. After Ctrl-C, the finished runs are kept."""
     require_runs(runs)
-    instance = as_instance(problem)
-    chosen = [
-        algorithm_named(each) if isinstance(each, str) else each
-        for each in dict.fromkeys(algorithms)
-    ]
+    instance, _ = with_tails(problem)
+    chosen = list(map(as_algorithm, dict.fromkeys(algorithms)))
     if not chosen:
         raise InputError(f"name an algorithm: {', '.join(ALGORITHMS)}")
     tasks = []

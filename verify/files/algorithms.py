@@ -2,10 +2,13 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from ...algorithms.algorithm import Algorithm, AnyAlgorithm
+from ...algorithms.plain_python import python_algorithm
 from ...algorithms.registered import ALGORITHMS
-from ...estimators.errors import look_up
+from ...estimators.assumptions import RAW_MOMENT
+from ...estimators.errors import InputError, look_up
 from .python_files import names_in
 from .text import read_bytes
 
@@ -15,10 +18,28 @@ def algorithm_named(name: str) -> AnyAlgorithm:
     if not suffix:
         return look_up("algorithm", name, ALGORITHMS)
     path = Path(f"{file}.py")
-    found = _algorithms_in(path, read_bytes(path))
-    return look_up(f"algorithm of {path}", variable, found)
+    found = _factories_in(path, read_bytes(path))
+    return as_algorithm(look_up(f"algorithm of {path}", variable, found))
+
+
+def as_algorithm(given: object) -> AnyAlgorithm:
+    """From a name, or any factory that an audit takes. Plain Python is told the raw moment."""
+    if isinstance(given, str):
+        return algorithm_named(given)
+    if isinstance(given, Algorithm):
+        return given
+    if not callable(given):
+        raise InputError(f"a policy must be a name, a class or a function, not {given!r:.60}")
+    return python_algorithm(given, getattr(given, "__name__", "yours"), RAW_MOMENT, kind="any")
 
 
 @lru_cache(maxsize=16)
-def _algorithms_in(path: Path, _content: bytes) -> dict[str, AnyAlgorithm]:
-    return {name: x for name, x in names_in(path).items() if isinstance(x, Algorithm)}
+def _factories_in(path: Path, _content: bytes) -> dict[str, Any]:
+    """Its algorithms, and the classes and functions that it defines itself."""
+    names = names_in(path)
+    return {
+        name: x
+        for name, x in names.items()
+        if isinstance(x, Algorithm)
+        or (callable(x) and getattr(x, "__module__", None) == names["__name__"])
+    }

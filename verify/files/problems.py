@@ -17,6 +17,7 @@ from ..instances.kinds import AnyInstance
 from ..instances.laws import LAWS, Law
 from ..instances.lipschitz import LipschitzInstance
 from ..instances.model import Model
+from ..instances.tails import Tails
 from .graph_tables import Layout, TableOptions
 from .graphs import read_graph
 from .headers import plain_name
@@ -32,7 +33,7 @@ _PROBLEM_BYTES = 20 * 2**20
 
 
 class _File(Model):
-    epsilon: float
+    epsilon: float | None = None
     horizon: int
     arms: list[dict[str, Any]] = Field(min_length=1)
     v: float | None = None
@@ -49,7 +50,12 @@ class _File(Model):
 @checked
 def load_problem(source: PathLike) -> AnyInstance:
     """Read a problem file, or a shipped example by name, such as "doctor-visits" or "karate"."""
-    path = Path(source)
+    return read_problem(source)[0]
+
+
+def read_problem(source: PathLike, suggests: bool = False) -> tuple[AnyInstance, Tails | None]:
+    """If it `suggests`, a problem with arms may leave out ε, and then its tails come too."""
+    path, tails = Path(source), None
     if not path.is_file() and (example := EXAMPLES / f"{source}.toml").is_file():
         path = example
     text = read_text(path, _PROBLEM_BYTES)
@@ -58,17 +64,21 @@ def load_problem(source: PathLike) -> AnyInstance:
         if "arms" not in data and data.keys() & {"mean", "peaks", "means", "distances", "noise"}:
             instance, contents = _lipschitz(data, path.parent)
         else:
-            instance, contents = _with_arms(data, path.parent)
+            instance, contents, tails = _with_arms(data, path.parent, suggests)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     LOG.info(f"Read {source}: {contents}.")
-    return instance
+    if tails:
+        LOG.warning(str(tails))
+    return instance, tails
 
 
-def _with_arms(data: dict[str, Any], folder: Path) -> tuple[AnyInstance, str]:
-    """The instance, and what it holds in words."""
+def _with_arms(
+    data: dict[str, Any], folder: Path, suggests: bool
+) -> tuple[AnyInstance, str, Tails | None]:
+    """The instance, what it holds in words, and the tails from which any ε was taken."""
     reader, groups = _LawReader(folder), None
     if isinstance(data.get("arms"), dict):
         groups, data = data["arms"], data | {"arms": [{}]}
@@ -85,13 +95,19 @@ def _with_arms(data: dict[str, Any], folder: Path) -> tuple[AnyInstance, str]:
         place = f"arm {len(arms)}" if groups is None else "arms"
         raise InputError(f"{place}: {error}") from None
     settings = file.model_dump(include={"epsilon", "horizon", "v", "delta"}, exclude_unset=True)
+    sizes = {k: reader.sizes[id(law)] for k, law in enumerate(arms) if id(law) in reader.sizes}
+    if tails := Tails(arms, sizes) if file.epsilon is None else None:
+        if not suggests or file.v is not None:
+            raise InputError(
+                "the key 'epsilon' is missing; with no v either, compare suggests both"
+            )
+        settings["epsilon"] = tails.epsilon
     edges = _edges(file, arms, folder)
     instance = Instance.parse({**settings, "arms": arms, "edges": edges})
     instance.moments(RAW_MOMENT)
     links = len(edges) if file.graph else len({frozenset(e) for e in edges if e[0] != e[1]})
     contents = f"{counted(len(arms), 'arm')} and {counted(links, 'edge')}"
-    sizes = {k: reader.sizes[id(law)] for k, law in enumerate(arms) if id(law) in reader.sizes}
-    return instance, "; ".join([contents, *_sample_sizes(instance, sizes)])
+    return instance, "; ".join([contents, *_sample_sizes(instance, sizes)]), tails
 
 
 def _sample_sizes(instance: Instance, sizes: dict[int, float]) -> list[str]:

@@ -1,6 +1,5 @@
 """Reward laws from a column of a table."""
 
-import math
 import warnings
 from dataclasses import replace
 from itertools import pairwise
@@ -15,6 +14,7 @@ from ...estimators.errors import InputError
 from .. import limits
 from ..instances.laws import Finite
 from ..instances.model import Model
+from ..instances.tails import hill
 from .cells import line_error
 from .headers import Header, plain_name
 from .notes import LOG
@@ -129,16 +129,11 @@ def _sampled(
 
 
 def _warn_of_infinite_mean(sizes: Floats, counts: Floats, path: Path, column: str) -> None:
-    """By Hill's estimate of the tail index, from the largest √n values."""
-    order = np.argsort(-sizes)
-    sizes, counts = sizes[order], counts[order]
-    edge = int(np.searchsorted(np.cumsum(counts), math.sqrt(counts.sum()), side="right"))
-    if counts.sum() < _LEAST_FOR_TAIL_INDEX or not counts[:edge].any() or sizes[edge] == 0:
-        return
-    spread = np.average(np.log(sizes[:edge] / sizes[edge]), weights=counts[:edge])
-    if spread > 1:
+    index = hill(sizes, counts) if counts.sum() >= _LEAST_FOR_TAIL_INDEX else None
+    if index and index.estimate < 1:
         warnings.warn(
-            f"{path}, column {column!r}: the tail index is about {1 / spread:.2f}. Below 1, the "
-            "population has no mean and no epsilon is valid; results hold for these samples only.",
+            f"{path}, column {column!r}: the tail index is about {index.estimate:.2f}. Below 1, "
+            "the population has no mean and no epsilon is valid; results hold for these samples "
+            "only.",
             stacklevel=2,
         )

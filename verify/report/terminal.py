@@ -73,6 +73,10 @@ def show_sections(title: str, sections: Mapping[str, Sequence[str]]) -> None:
             _indented(screen, line)
 
 
+def paragraph(screen: Console, text: str) -> None:
+    screen.print(textwrap.fill(printable(text), min(screen.width, 100), break_on_hyphens=False))
+
+
 def _indented(screen: Console, text: str) -> None:
     screen.print(textwrap.indent(textwrap.fill(printable(text), min(screen.width, 100) - 2), "  "))
 

@@ -110,12 +110,16 @@ class PointRecorder(Recorder):
 
 
 def play_python(
-    algorithm: PythonAlgorithm[Any], variant: Variant, told: Problem, recorder: Recorder
+    algorithm: PythonAlgorithm[Any],
+    variant: Variant,
+    told: Problem,
+    recorder: Recorder,
+    rounds: int,
 ) -> Trace:
     # The rewards are drawn from the run's seed, so the policy must get another.
     seed = int(told.generator().integers(2**32))
     problem = replace(told, seed=seed, neighbors=[list(near) for near in told.neighbors])
-    stops, curve = checkpoints(told.horizon), list[float]()
+    stops, curve = checkpoints(rounds), list[float]()
 
     def on_pause(choices: list[Any], rewards: list[float]) -> int:
         regret = recorder.add(choices, rewards)
@@ -133,7 +137,7 @@ def play_python(
             made = playing.make(factory, problem)
             kind = _kind(algorithm, made, told)
             env = playing.Environment(
-                kind, told, told.horizon, _draws(recorder, kind, told), playing.Clock()
+                kind, told, rounds, _draws(recorder, kind, told), playing.Clock()
             )
             env.pause_at, env.on_pause = 1, on_pause
             deque(playing.drive(made, problem, env), maxlen=0)

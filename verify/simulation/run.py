@@ -31,6 +31,7 @@ class Run:
     openings: Openings = field(default_factory=dict)
     record: bool = False
     may_leap: bool = True
+    cut: AnyInstance | None = None  # The same with fewer rounds, of which the policy is not told.
 
     def __post_init__(self) -> None:
         self.algorithm.require_fit(self.instance.setting)
@@ -58,21 +59,17 @@ class Run:
             ALGORITHMS.paper_of(name)
         ):
             return None
-        settings = (self.seed, self.variant, self.openings, self.record, self.may_leap)
+        rounds = (self.cut or self.instance).horizon
+        settings = (self.seed, self.variant, self.openings, self.record, self.may_leap, rounds)
         return f"{self.algorithm.name} {settings} {self.instance.to_json()}"
 
     def __call__(self) -> Trace:
-        algorithm, instance, setting = (
-            self.algorithm,
-            self.instance,
-            SETTINGS[self.instance.setting],
-        )
-        told, how = (
-            instance.told(algorithm.assumption, self.seed),
-            (self.seed, self.openings, self.record),
-        )
+        algorithm, instance = self.algorithm, self.cut or self.instance
+        setting, how = SETTINGS[instance.setting], (self.seed, self.openings, self.record)
+        told = self.instance.told(algorithm.assumption, self.seed)
         if isinstance(algorithm, PythonAlgorithm):
-            return play_python(algorithm, self.variant, told, setting.recorder(instance, *how))
+            recorder = setting.recorder(instance, *how)
+            return play_python(algorithm, self.variant, told, recorder, instance.horizon)
         learner: Any = algorithm.build(told, algorithm.variant(**self.variant))
         if self.leaps:
             return leap(learner, cast(Instance, instance), self.seed, self.openings)

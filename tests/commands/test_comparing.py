@@ -1,0 +1,123 @@
+"""From a problem to a recommendation, against plain simulation and closed forms."""
+
+import json
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import constant_instance
+
+from banditcheck.algorithms import index_policy
+from banditcheck.estimators import InputError
+from banditcheck.estimators.symbols import mean
+from banditcheck.verify import Constant, Finite, Instance, bound, compare, load_problem, simulate
+from banditcheck.verify.claim import Effort
+from banditcheck.verify.commands.comparing.openings import tilted_starts
+from banditcheck.verify.commands.comparing.racing import Race
+from banditcheck.verify.commands.problem import with_tails
+from banditcheck.verify.engine import Engine
+from banditcheck.verify.files.algorithms import as_algorithm
+
+
+def test_compare_finds_where_two_bounds_cross(tmp_path):
+    instance = constant_instance([-0.1, -0.1, 0, 0.1], [(0, 1)], epsilon=1, v=0.01, horizon=2000)
+    comparison = compare(instance, runs=1, jobs=1, out=tmp_path)
+    horizon, after, before = next(c for c in comparison.crossings[::-1] if c.horizon < 1e17)
+    for factor, sign in ((0.5, 1), (2, -1)):
+        lower, higher = (
+            bound(claim, instance, horizon=round(factor * horizon)).value
+            for claim in (after, before)
+        )
+        assert sign * (lower - higher) > 0
+    rows = {row.claim: row for row in comparison.rows}
+    assert rows["gou2023.thm1"].bound == pytest.approx(60 * math.log(2000) + 0.5 + math.pi**2 / 6)
+    assert "[0, 1]" in rows["gou2023.baselines.ucb-n"].reason
+    stored = json.loads((tmp_path / "results.json").read_text())
+    assert stored["graph"]["independence_number"]["upper"] == 3
+    assert (tmp_path / "graph.png").stat().st_size > 5000
+
+
+def test_compare_leaves_out_what_the_moment_bound_rules_out(cli, write):
+    arms = '[{ law = "constant", value = 5 }, { law = "constant", value = 4 }]'
+    path = write("p.toml", f"epsilon = 1\nv = 1\nhorizon = 500\narms = {arms}")
+    result = cli("compare", "--problem", path, "--jobs", 1)
+    assert result.exit_code == 0
+    assert "raw moment of 25" in result.stdout
+    data = json.loads(cli("compare", "--problem", path, "--jobs", 1, "--json").stdout)
+    assert {"rune-mom", "rune-tem"} & {r["algorithm"] for r in data["results"]} == {"rune-mom"}
+
+
+def test_the_weights_undo_the_tilt():
+    instance = Instance(
+        arms=[Finite(values=range(4), probabilities=[0.25] * 4)], epsilon=1, horizon=9
+    )
+    starts = tilted_starts(instance, 0, 4000)
+    for streak in (1, 5, 14):
+        hits = [start.weight * (max(start.openings[0][:streak]) < 2) for start in starts]
+        assert np.mean(hits) == pytest.approx(2.0**-streak, rel=0.2)
+
+
+class JudgesByTwoPulls:
+    """It keeps to arm 1 if arm 0 begins with two zeros."""
+
+    def __init__(self, problem):
+        self.seen = []
+
+    def select(self):
+        return int(self.seen[:2] == [0, 0])
+
+    def observe(self, arm, reward):
+        self.seen += [reward] * (len(self.seen) < 2)
+
+
+def test_a_lock_in_that_plain_runs_miss_carries_the_mean():
+    arms = [Finite(values=(0, 1), probabilities=(0.2, 0.8)), Constant(value=0.3)]
+    instance = Instance(arms=arms, epsilon=1, horizon=1002)
+    found, due = [], 0.2**2 * 0.5 * 1000
+    for seed in range(10):
+        race = Race(instance, {"it": as_algorithm(JudgesByTwoPulls)}, seed, Engine(1))
+        race.run(2, Effort.QUICK)
+        found.append(race.seen["it"])
+    assert sum(not each.plain_runs.regret.any() for each in found) >= 8
+    assert np.mean([each.lock_in for each in found]) == pytest.approx(0.2**2, rel=0.25)
+    assert sum(each.mean.low < due < each.mean.high for each in found) >= 9
+    assert all(each.worst == pytest.approx(500) for each in found)
+
+
+def test_it_recommends_a_policy_that_beats_one_that_locks_in():
+    instance = load_problem("doctor-visits").changed(horizon=30_000)
+    found = compare(instance, index_policy(mean, name="greedy"), jobs=1).to_json()
+    results = {each["algorithm"]: each for each in found["results"]}
+    assert all("lock" in results[name]["warnings"][0] for name in ("ucb1", "greedy"))
+    assert [r["mean"] for r in results.values()] == sorted(r["mean"] for r in results.values())
+    assert results["rune-anytime"]["guarantee"]["is_informative"]
+    assert results["raae-tem-sharp"]["guarantee"]["claim"] == "gou2023.thm4.sharp"
+    assert results["ucb1"]["guarantee"]["bound"] is None
+    best, plain = simulate(found["recommended"], "ucb1", problem=instance, runs=300, jobs=1).results
+    assert best.regret.mean() < plain.regret.mean() / 2
+
+
+def test_nothing_is_recommended_where_nothing_can_learn():
+    arms = [Finite(values=(0, 1), probabilities=(q, 1 - q)) for q in (0.5, 0.499)]
+    comparison = compare(Instance(arms=arms, epsilon=1, horizon=100), jobs=1)
+    assert comparison.recommended is None
+    assert "Nothing beats an even split" in comparison.reason
+
+
+@pytest.mark.parametrize(("shape", "epsilons"), [(1.6, (0.3, 0.6)), (4, (1, 1))])
+def test_the_tails_suggest_epsilon(shape, epsilons, write, tmp_path):
+    rng = np.random.default_rng(0)
+    revenue = (1 + rng.pareto(shape, 40_000)) * (rng.random(40_000) < 0.5)
+    pd.DataFrame({"variant": ["a", "b"] * 20_000, "revenue": revenue}).to_csv(tmp_path / "ab.csv")
+    path = write(
+        "p.toml", 'horizon = 99\narms = {file = "ab.csv", column = "revenue", by = "variant"}'
+    )
+    instance, tails = with_tails(path)
+    assert epsilons[0] <= instance.epsilon == tails.epsilon <= epsilons[1]
+    moments = [np.mean(revenue[arm::2] ** (1 + tails.epsilon)) for arm in (0, 1)]
+    assert tails.v == pytest.approx(max(moments))
+    assert "No sample can prove" in str(tails)
+    assert simulate("rune-anytime", problem=path, runs=1, jobs=1).results
+    with pytest.raises(InputError, match="compare suggests"):
+        load_problem(path)

@@ -1,0 +1,1 @@
+"""From a problem to a decision: which policy to run on it."""
