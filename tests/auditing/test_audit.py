@@ -182,7 +182,7 @@ def test_mine(audit_check):
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", write("test_mine.py", source)],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(TARGETS)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(TARGETS), *sys.path])},
         capture_output=True,
         text=True,
     )

@@ -157,5 +157,6 @@ def test_a_misstated_claim_gets_a_message(state, words):
 
 def test_an_interval_is_sharpened_without_an_epsilon():
     # One draw of a coin is 1 - δ above its mean with probability δ, and no law does worse.
+    # The search tries chances 8% apart.
     found = sharpen(interval(lower_limit(1 / 2)), delta=0.4, n=1, jobs=1)
-    assert 0.95 < found.refuted_below / (0.6 / math.sqrt(math.log(2.5) / 2)) <= 1
+    assert 0.9 < found.refuted_below / (0.6 / math.sqrt(math.log(2.5) / 2)) <= 1

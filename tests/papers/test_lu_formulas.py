@@ -1,5 +1,7 @@
 """Against values that were computed apart from this project, in high precision."""
 
+import math
+
 import pytest
 
 from banditcheck.algorithms.lipschitz import adaptive_bounds as stated
@@ -7,6 +9,11 @@ from banditcheck.algorithms.lipschitz import static_bounds
 from banditcheck.verify import LipschitzInstance, bound
 from banditcheck.verify.instances import hard
 
+REPAIRED_1 = (
+    2e6 * (2 * math.sqrt(0.26e6 * math.log(1e6)) / 1e6) ** (2 / 3)
+    + 8 * math.sqrt(0.26e6 * 2 * 21 * math.log(1e6))
+    + 5 * 21
+)
 TWIN = ((0, -0.2), (0.4, 0.2), (0.6, 0), (0.8, 0.2), (1, 0))
 TENT = ((0, -0.25), (0.5, 0.25), (1, -0.25))
 RAMP = ((0, 0.5), (1, -0.5))
@@ -96,15 +103,32 @@ def test_formulas(formula, values, expected):
 @pytest.mark.parametrize(
     ("claim", "mean", "values", "expected"),
     [
-        ("thm1", None, {"v": 0.26, "epsilon": 1, "dim": 1, "horizon": 1000000}, 118103.28905350322),
         (
-            "thm1",
+            "thm1.printed",
+            None,
+            {"v": 0.26, "epsilon": 1, "dim": 1, "horizon": 1000000},
+            118103.28905350322,
+        ),
+        (
+            "thm1.printed",
             None,
             {"v": 0.37, "epsilon": 0.5, "dim": 1, "horizon": 10000000},
             1543454.8671145558,
         ),
-        ("thm1", None, {"v": 0.8, "epsilon": 1, "dim": 1, "horizon": 100000000}, 4055761.279761409),
-        ("thm1", None, {"v": 1, "epsilon": 0.5, "dim": 2, "horizon": 1000000}, 651483.6648167568),
+        (
+            "thm1.printed",
+            None,
+            {"v": 0.8, "epsilon": 1, "dim": 1, "horizon": 100000000},
+            4055761.279761409,
+        ),
+        (
+            "thm1.printed",
+            None,
+            {"v": 1, "epsilon": 0.5, "dim": 2, "horizon": 1000000},
+            651483.6648167568,
+        ),
+        # r = (2·√(0.26·T)·4·√(log T)/(4T))^(2/3), and N = ⌈1/(2r)⌉ = 21.
+        ("thm1", None, {"v": 0.26, "epsilon": 1, "dim": 1, "horizon": 10**6}, REPAIRED_1),
         ("thm2", TWIN, {"v": 0.8, "epsilon": 1, "horizon": 1000000000}, 39915221.5678719),
         ("thm3", TWIN, {"v": 0.64, "epsilon": 1, "horizon": 1000000000}, 106419562.55242689),
         ("thm2", TENT, {"v": 0.07, "epsilon": 1, "horizon": 10000000}, 740145.0883590626),

@@ -16,7 +16,7 @@ from banditcheck.algorithms.graphical import (
 )
 from banditcheck.algorithms.index.any_estimator import RobustUcb
 from banditcheck.algorithms.lipschitz import adaptive_bounds, static_bounds
-from banditcheck.estimators import ESTIMATORS
+from banditcheck.estimators import ESTIMATORS, InputError
 from banditcheck.estimators.formula import evaluate
 from banditcheck.verify import bound
 from banditcheck.verify.simulation import Run
@@ -160,9 +160,10 @@ def test_a_bound_in_words():
     )
 
 
-@pytest.mark.parametrize("stated", ["UCB1", "UCB_N", "UCB_NE"])
-def test_a_bound_from_hoeffdings_inequality_asks_for_unit_rewards(stated):
-    assert getattr(baselines_bounds, stated).unit_rewards
+@pytest.mark.parametrize("name", ["ucb1", "ucb-n", "ucb-ne"])
+def test_a_bound_from_hoeffdings_inequality_asks_for_unit_rewards(name):
+    with pytest.raises(InputError, match=r"in \[0, 1\]"):
+        bound(f"gou2023.baselines.{name}", "doctor-visits")
 
 
 def test_a_wide_gap_still_costs_the_sharp_median_its_blocks():

@@ -1,4 +1,4 @@
-"""The whole quick suite, as a user runs it."""
+"""The errata, and one claim of each kind. CI runs the whole quick suite from the wheel."""
 
 import json
 from pathlib import Path
@@ -8,23 +8,23 @@ import pytest
 from banditcheck.verify import claims, replay, verify
 from banditcheck.verify.files.text import as_json
 
-PRINTED = [claim.id for claim in claims("*.printed")]
+PRINTED = [claim.id for claim in claims() if claim.id.endswith(".printed")]
+STANDING = ["gou2023.prop1", "gou2023.thm1", "lu2019.thm2", "ours.anytime.radius"]
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    return verify(out=tmp_path_factory.mktemp("suite"), seed=1)
+    return verify(*PRINTED, *STANDING, out=tmp_path_factory.mktemp("suite"), seed=1)
 
 
-@pytest.mark.parametrize("claim", claims(), ids=lambda claim: claim.id)
-def test_each_verdict_is_as_expected(report, claim):
-    verdict = report[claim.id]
+@pytest.mark.parametrize("claim", STANDING)
+def test_a_standing_claim_says_what_it_can_catch(report, claim):
+    verdict = report[claim]
     assert verdict.as_expected, verdict.summary
-    if verdict.status in ("supported", "proved"):
-        assert verdict.controls
-        assert all(control.refuted for control in verdict.controls)
-        assert verdict.power or claim.formula is None
-        assert verdict.tightness is not None
+    assert verdict.controls
+    assert all(control.refuted for control in verdict.controls)
+    assert verdict.power
+    assert 0 < verdict.tightness <= 1
 
 
 @pytest.mark.parametrize("claim", PRINTED)

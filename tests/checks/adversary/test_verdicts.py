@@ -28,7 +28,7 @@ BY_NAME = {claim.id: claim for claim in corpus.CLAIMS}
         ),
         ("likely-greedy", "script", "shows 0 once"),
         ("random", "script", "fresh seeds"),
-        ("stuck-in-three-of-ten", "script", "fresh seeds"),
+        ("dithering", "script", "fresh seeds"),
         ("deaf-on-cliques", "script", "55 edges"),
         ("fixed-grid", "script", "a peak"),
         ("constant-1.9", "counts", r"T = 1e\+09"),

@@ -44,7 +44,7 @@ class RadiusCheck(Check):
     """Without `cases` or `regimes`, it searches the whole range that the radius states."""
 
     subject: RadiusClaim
-    regimes: tuple[Regime, ...] = ()
+    regimes: tuple[Regime | Setting, ...] = ()
     cases: Callable[[], Sequence[RadiusCase | Attack]] | None = None  # Put off: moments take time.
     trials: int = 0  # Of each case. With 0, a case is computed from the estimator's exact law.
     # Wrong claims, each with the regime to search, or None for this check's own cases.

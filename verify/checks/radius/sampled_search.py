@@ -7,7 +7,7 @@ judging trials use the search's own seed, as the replay of a witness does.
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ OFFSET = 10.0  # Where the assumption leaves the mean free, it is this many unit
 _WORTH_REFINING = 0.7
 _TRIALS = 700
 _CHEAP = 200  # Up to this n, a trial costs little more than the call.
-_JUDGEMENTS = 18  # At most 3 masses, 2 laws for each, and 3 numbers of trials.
+_JUDGEMENTS = 27  # At most 3 masses, 3 laws for each, and 3 numbers of trials.
 Tail = Literal["few", "many", "both"]
 
 
@@ -91,15 +91,27 @@ class Search:
         if self._misses_early:  # A fair coin has the most fresh starts, which short trials hide.
             finalists.append(_Shape(0.5, 0.0, False, tails[-1], mass))
         (leader,) = self._best(finalists, 1, 40, heat=2)
-        is_close = self._tried(leader, 40, 2).ratio > worth_refining
+        ratio = self._tried(leader, 40, 2).ratio
+        if is_cheap and mass == 1 and ratio > worth_refining / 2:
+            # A rarer value lies farther out, until it is too rare. Short trials blur that edge.
+            (leader,) = self._best(islice(leader.around(1.15, 5), 6), 1, 100, heat=2)
+            ratio = self._tried(leader, 100, 2).ratio
+        is_close, leaders = ratio > worth_refining, [leader]
         if is_close and not self._misses_early:
-            (leader,) = self._best(leader.around(1.08, 4), 1, 300 if is_cheap else 100, heat=3)
-        found = self._judged(leader, _TRIALS if is_close or is_cheap else 200)
+            leaders = self._by_the_edge(leader, 300 if is_cheap else 100)
+        trials = _TRIALS if is_close or is_cheap else 200
+        found = worst_of(self._judged(each, trials) for each in leaders)
         if found.ratio > 0.9 and mass < 1.1 * delta and mass < 1 and not found.violated:
             # A radius may be false by a hair.
-            near = leader._replace(mass=1.004 * delta).around(1.007, 12)
+            near = leaders[0]._replace(mass=1.004 * delta).around(1.007, 12)
             found = worst_of([found, self._judged(self._best(near, 1, 60, heat=4)[0], _TRIALS)])
         return found
+
+    def _by_the_edge(self, leader: _Shape, trials: int) -> list[_Shape]:
+        """The neighbour that looks worst, which may be just too rare, and the surest."""
+        tried = {shape: self._tried(shape, trials, 3, 0.05) for shape in leader.around(1.08, 4)}
+        boldest = max(tried, key=lambda x: (tried[x].miss.estimate, tried[x].chance.estimate))
+        return list(dict.fromkeys([boldest, max(tried, key=lambda x: tried[x].miss.low)]))
 
     def for_crossings(self) -> Measurement:
         """On a fair coin, a long sequence has the most chances to miss at some prefix."""

@@ -110,6 +110,6 @@ def _sizes(
     return {
         0.4: (least + 1,),
         0.1: (2 * least - 1, 2 * blocks - 1, 300, largest),
-        1e-4: (5, 500),
+        1e-4: (5, 2 * least - 1, 500),
         1e-9: (30, 1000) if is_light else (),
     }.get(wanted, ())

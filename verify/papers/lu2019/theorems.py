@@ -60,7 +60,7 @@ def _theorem(name: str, algorithm: AnyAlgorithm, bound: RegretBound, statement: 
         Regret(
             name="ramp",
             instance=ramp,
-            runs=6 if bound.failure else 24,
+            runs=6 if bound.failure else 32,
             about="a ramp under Pareto noise",
             controls=controls,
         ),

@@ -5,10 +5,13 @@ from dataclasses import replace
 from ....estimators.anytime import ANYTIME
 from ...checks.radius.check import RadiusCheck
 from ...checks.radius.exact_search import Regime
+from ...checks.radius.settings import Setting
 from ...claim import Check, Effort
 from ...user_claims.estimators import claim_of
 
-_FEW_REGIMES = (Regime(1.0, 1e-3, 400), Regime(0.5, 0.05, 1000), Regime(1.0, 0.3, 100))
+_FEW_REGIMES = tuple(
+    Setting(Regime(*each), v=1.0) for each in ((1.0, 1e-3, 400), (0.5, 0.05, 1000), (1.0, 0.3, 100))
+)
 
 
 def _by_effort(check: Check) -> tuple[Check, ...]:
