@@ -38,6 +38,10 @@ def _height(assumption: Assumption, told: Mapping[str, Number], likeliest: Numbe
     return (told["v"] / (spare * likeliest)) ** (1 / (1 + mpf(told["epsilon"])))
 
 
+def _binds(ratio: Any) -> str:
+    return "No policy has this bound." if ratio > 1 else "It is a floor that binds every policy."
+
+
 class MinimaxFloor(FarArgument):
     """One of K arms, or of the m^d cells of a cube, is slightly better; docs/proofs.md has it."""
 
@@ -87,7 +91,7 @@ class MinimaxFloor(FarArgument):
             return Shown(
                 as_ratio(floor, bound),
                 lambda: (
-                    f"No policy has this bound. Take {where}, with "
+                    f"{_binds(as_ratio(floor, bound))} Take {where}, with "
                     f"{self.setting_words(assumption)}. Each pays {shown(height)} with "
                     f"probability {shown(usual)}, and else 0, but one has a mean higher by "
                     f"{shown(arms.gap)}. By Pinsker's inequality, regret averaged over that one's "
@@ -131,7 +135,7 @@ class GapFloor(FarArgument):
             return Shown(
                 as_ratio(ratio, 1),
                 lambda: (
-                    f"No policy has this bound. Take the constant {shown(height * middle)} beside "
+                    f"{_binds(ratio)} Take the constant {shown(height * middle)} beside "
                     f"an arm that pays {shown(height)} with probability {self.low:g}, and else 0, "
                     f"with {self.setting_words(guarantee.assumption)}. The bound, {shown(one)}, "
                     f"allows {shown(one / first.gap)} pulls of it: too few to tell it from the "
