@@ -71,7 +71,7 @@ class Weights:
         return max((*self._on_each_arm(), *self._on_the_sum()))
 
     def _per_arm(self, values: Floats) -> Floats:
-        return np.bincount(self.choices, values, self.n_arms)
+        return np.asarray(np.bincount(self.choices, values, self.n_arms), np.float64)
 
     def _on_each_arm(self) -> Iterator[_Bet]:
         """An arm's weight is 1/propensity where it was chosen, and else 0."""

@@ -58,18 +58,18 @@ def seen_at_once(spec: AuditSpec, crash: Fault | None, session: Session) -> str:
 
 
 def _is_blind(spec: AuditSpec, budget: TimeBudget) -> bool:
-    def choices(first: float) -> list[int]:
-        outcome = budget.play(spec.case([[first], [1 - first]], _ROUNDS, v=1.0), 0.2)
-        return outcome.choices
+    def choices(*tapes: list[float]) -> list[int]:
+        return budget.play(spec.case(tapes, _ROUNDS, v=1.0), 0.2).choices
 
-    plain = choices(_HAIR)
-    if plain != choices(1 - _HAIR):
+    plain = choices([_HAIR], [1 - _HAIR])
+    if plain != choices([1 - _HAIR], [_HAIR]):
         return False
-    low, high = choices(0.0), choices(1.0)
+    # Both arms start well, so that a lock-in on the first reward does not pass for blindness.
+    low, high = choices([1.0, 0.0], [1.0]), choices([1.0], [1.0, 0.0])
     if low == high or {len(plain), len(low), len(high)} != {_ROUNDS}:
         return False
     case = spec.case([[_HAIR], [1 - _HAIR]], _ROUNDS, v=1.0)
-    return not onset_on(case, budget) and plain == choices(_HAIR)
+    return not onset_on(case, budget) and plain == choices([_HAIR], [1 - _HAIR])
 
 
 def judged_on_coins(search: Search, run: Callable[[Probe], Search], session: Session) -> Search:

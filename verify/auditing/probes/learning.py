@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...checks.rule.causes import COLD_START
 from ...instances.landscapes import Peaks
 from .. import controls
 from ..case import Case, Outcome
@@ -22,6 +23,7 @@ from .lock_in import coins_for_lock_in, lock_in
 
 _LEAD = 1.1
 _STUCK_AFTER = 20_000
+_SECONDS_IF_STUCK = 8.0
 _NOISY_VALUES = 3000
 _LEAST_AFTER_NAN = 500  # Rounds.
 
@@ -47,8 +49,7 @@ def _on_arms(outcome: Outcome, since: int | None = None) -> Standing:
     rival, ever = np.delete(pulls, best).max(), outcome.choices.count(best)
     cause = "the rewards hardly reach its choices (integer division?), or it explores too much"
     if not ever and len(set(outcome.choices)) == 1:
-        cause = "a cold-start trap: an arm that was never tried scores no more than one that was; "
-        cause += "or counts are credited to another arm"
+        cause = COLD_START
     elif not ever:
         cause = "that arm is out of reach: a range that ends one short, or arms counted from 1"
     elif case.tapes[int(pulls.argmax())][-1] == min(t[-1] for t in case.tapes) and (
@@ -122,7 +123,7 @@ class BestArm(Probe):
     def __init__(self, spec: AuditSpec) -> None:
         super().__init__(spec)
         self._enough = 0  # The horizon that it has needed so far.
-        self._has_sought_lock_in = False
+        self._has_sought_lock_in = self._had_overtime = False
 
     def cases(self, rng: np.random.Generator) -> Iterator[Case]:
         seeds = iter(rng.integers(2**31, size=100).tolist())
@@ -174,7 +175,7 @@ class BestArm(Probe):
         ladder = horizons(case)
         least = min(max(self._enough, case.rounds), ladder[-1])
         for horizon in (each for each in ladder if each >= least):
-            outcome = budget.play(watching(case.lasting(horizon)))
+            outcome = self._played(case.lasting(horizon), budget)
             played, onset = len(outcome.choices), onset_in(outcome)
             if played < 100:
                 raise UndecidedError("it is too slow to show whether it learns")
@@ -187,9 +188,10 @@ class BestArm(Probe):
             # A NaN may only mark an arm that has not been tried yet.
             is_idle = case.peaks or len(set(outcome.choices)) < len(case.tapes)
             lasts = onset and not is_idle and played >= onset.since + _LEAST_AFTER_NAN
-            if spoilt or (lasts and not outcome.is_whole):
+            is_cut = played < outcome.case.problem.horizon
+            if spoilt or (lasts and is_cut):
                 break
-            if not outcome.is_whole:
+            if is_cut:
                 if played < _STUCK_AFTER or not standing.is_stuck:
                     raise UndecidedError(f"after {played:,} rounds, {standing.seen}")
                 break
@@ -206,6 +208,17 @@ class BestArm(Probe):
             shrinks=False,
             nan=str(onset or ""),
         )
+
+    def _played(self, case: Case, budget: TimeBudget) -> Outcome:
+        """A slow target that seems stuck gets more time, once, to reach the round that shows it."""
+        outcome = budget.play(watching(case))
+        is_short = not outcome.is_whole and 100 <= len(outcome.choices) < _STUCK_AFTER
+        if is_short and not (case.peaks or self._had_overtime) and len(set(outcome.choices)) == 1:
+            self._had_overtime = True
+            overtime = TimeBudget(budget.player, _SECONDS_IF_STUCK)
+            longest = case.lasting(horizons(case)[-1])
+            return overtime.play(watching(longest.but(rounds=_STUCK_AFTER)))
+        return outcome
 
     def _remark_on_nans(self, outcome: Outcome, onset: Onset | None) -> None:
         """Those that did not keep it from the best arm. One in a choice's working is suspect."""

@@ -10,6 +10,7 @@ from ...checks.rule.judge import Judge, Record
 from ...claim import Context
 from ...verdict import Control, Power
 from ..case import Case
+from ..nans import Onset, onset_on
 from ..probe import Fault, Probe, TimeBudget, UndecidedError
 from ..spec import AuditSpec
 from .recording import Recorder, record_of, test_of
@@ -81,6 +82,8 @@ class RuleProbe(Probe):
     def cause(self, fault: Fault, budget: TimeBudget) -> str:
         if fault.kind != "rule":
             return fault.cause
+        if onset := self._nan_behind(fault, budget):
+            return f"the {onset.place} had turned to NaN"  # Shrinking may change the round.
         # A few more runs, so that a cause must explain more than the one that failed.
         done = len(self._records)
         records = [self._records[-1], *self._records[: min(done - 1, _CASES_FOR_A_CAUSE)]]
@@ -88,6 +91,12 @@ class RuleProbe(Probe):
             if budget.left > 0 and isinstance(self.attempt(case, budget), Fault | float):
                 records += self._records[-1:]
         return likely_cause(self._judge, records)
+
+    def _nan_behind(self, fault: Fault, budget: TimeBudget) -> Onset | None:
+        """Until every arm has been tried, a NaN may only mark an untried one."""
+        onset = None if fault.case.peaks or not fault.shrinks else onset_on(fault.case, budget)
+        tried = np.unique(self._records[-1].history.choices[: onset.clean]) if onset else ()
+        return onset if len(tried) == fault.case.problem.n_arms else None
 
     def controls(self, cases: Sequence[Case]) -> tuple[list[Control], list[Power]]:
         return self._judge.controls(self._records)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+import numpy as np
+
 from .explanations import Explanation
 from .judge import Judge, Record
 from .likelihood import likeliest
@@ -13,11 +15,17 @@ _SECONDS_FOR_VARIANTS = 5.0
 _SECONDS_FOR_CONSTANTS = 6.0
 _SECONDS_FOR_OTHERS = 1.0
 _LEAST_ROUNDS = 2500
+COLD_START = (
+    "a cold-start trap: an arm that was never tried scores no more than one that was; "
+    "or counts are credited to another arm"
+)
 
 
 def likely_cause(judge: Judge, records: Sequence[Record]) -> str:
     """The first record must be one that the judge refuses. A cause must explain them all."""
     breach = judge.ruling(records[0]).breach
+    if len(records) > 1 and _never_leaves_one_arm(records):
+        return COLD_START
     known = known_rules(records[0].problem.setting, judge.rule.false_alarms)
     others = [other for other in known if other.algorithm is not judge.algorithm]
     if breach and judge.rule.is_statistical:
@@ -30,6 +38,11 @@ def likely_cause(judge: Judge, records: Sequence[Record]) -> str:
     if not found:
         return f"no named variant or single constant explains it; check {judge.rule.suspects}"
     return f"it matches {', or else '.join(each.described(judge) for each in found)}"
+
+
+def _never_leaves_one_arm(records: Sequence[Record]) -> bool:
+    is_on_arms = records[0].problem.setting == "arms"
+    return is_on_arms and len({int(a) for r in records for a in np.unique(r.history.choices)}) == 1
 
 
 def _for_lots(
