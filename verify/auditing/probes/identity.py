@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from .recording import Recorder, record_of
 _COINS = (Design((0.35, 0.5, 0.65), 30, 20), Design((0.1, 0.4, 0.9), 2, 330))
 _OPENING_TRIALS, _OWN_TRIALS = 3, 6
 _LEAST_ROUNDS = 500  # Fewer choices say too little.
-_SECONDS_FOR_A_VARIANT = 1.5
+_VARIANTS_TRIED, _SECONDS_FOR_A_VARIANT = 3, 1.5
 
 
 class Identity(Probe):
@@ -55,10 +55,29 @@ class Identity(Probe):
         if sum(len(record.history.choices) for record in opening) < _LEAST_ROUNDS:
             raise UndecidedError("too few choices were seen")
         searches = (self._as_stated, self._as_variant, self._by_lot)
-        found = chain.from_iterable(search(known, opening, budget) for search in searches)
+        found = chain.from_iterable(
+            search(family, opening, budget)
+            for family in self._families(known)
+            for search in searches
+        )
         self._found = next(found, None)
         self._is_settled = self._found is not None or budget.left > 0
         return 0.0
+
+    def _families(self, known: Sequence[Judge]) -> list[Sequence[Judge]]:
+        """A target with arms alone and bounded rewards is most likely an algorithm for those."""
+        if self.spec.kind != "arms" or self._is_unbounded:
+            return [known]
+        plain = [
+            judge
+            for judge in known
+            if not judge.algorithm.assumption.uses_v and judge.algorithm.kind != "graph"
+        ]
+        return [plain, [judge for judge in known if judge not in plain]]
+
+    @property
+    def _is_unbounded(self) -> bool:
+        return not np.isfinite(self.spec.rewards.limits).any()
 
     def _as_stated(
         self, known: Sequence[Judge], opening: Sequence[Record], budget: TimeBudget
@@ -70,7 +89,8 @@ class Identity(Probe):
     def _as_variant(
         self, known: Sequence[Judge], opening: Sequence[Record], budget: TimeBudget
     ) -> Iterator[Explanation]:
-        for judge in recognising.nearest(known, opening[:1])[:2]:
+        in_time = takewhile(lambda _: budget.left > 0, known)
+        for judge in islice(recognising.nearest(in_time, opening[:1]), _VARIANTS_TRIED):
             own = self._records(islice(self._trials(judge), _OWN_TRIALS), budget, 0.1)
             records = [*opening, *own]
             likely = with_likeliest_readings(judge, records[0])
@@ -98,8 +118,7 @@ class Identity(Probe):
         return judge.is_pinned_by(records)
 
     def _trials(self, judge: Judge) -> Iterator[Trial]:
-        is_unbounded = not np.isfinite(self.spec.rewards.limits).any()
-        uses_v = judge.algorithm.assumption.uses_v and is_unbounded
+        uses_v = judge.algorithm.assumption.uses_v and self._is_unbounded
         return judge.rule.trials(replace(self.spec.rewards, uses_v=uses_v), self._rng)
 
     def _records(self, trials: Iterable[Trial], budget: TimeBudget, share: float) -> list[Record]:
@@ -122,7 +141,10 @@ class Identity(Probe):
             return f"It behaves as {_with_defaults(self._found).described()}."
         if self._is_settled:
             return "It behaves as none of the known algorithms, which is no fault."
-        return "Too few choices were seen to say which known algorithm it behaves as."
+        return (
+            "There was too little time to say which known algorithm it behaves as; "
+            "`--effort standard` gives more."
+        )
 
     @property
     def evidence(self) -> dict[str, Any]:

@@ -11,9 +11,10 @@ from ....algorithms.rules.rule import Reading
 from ....estimators.errors import InputError
 from .explanations import Explanation, constants, parameters, slips, switches
 from .judge import Judge, Record
-from .survival import Allowance, aim, first_fitted
+from .survival import Allowance, aim, first_fitted, misfit
 
 _NEAR = 0.01  # A mean shortfall. Index policies with a slip lie below it, and lots above.
+_ALL_BUT = 3e-4  # What is left of it when only a constant differs.
 _GREEDY = math.log(0.01)  # With a smaller multiplier, every index policy is the same.
 
 
@@ -65,9 +66,23 @@ def fitted_variants(
     yield from (each for each in slips(judge, loose=True) if each.judge.fits(records))
 
 
-def nearest(judges: Sequence[Judge], records: Sequence[Record]) -> list[Judge]:
-    """The rules that draw no lots and nearly fit, once their first constant does; nearest first."""
-    firsts = {j: next(parameters(j), None) for j in judges if not j.rule.is_statistical}
-    aims = {judge: aim(first, records) for judge, first in firsts.items() if first}
-    near = [j for j, each in aims.items() if each.misfit < _NEAR and each.logarithm > _GREEDY]
-    return sorted(near, key=lambda judge: aims[judge].misfit)
+def nearest(judges: Iterable[Judge], records: Sequence[Record]) -> Iterator[Judge]:
+    """The rules that draw no lots and nearly fit, once their first constant does.
+
+    Those that all but fit come in the order given, and then the rest, nearest first.
+    """
+    near: dict[Judge, float] = {}
+    for judge in judges:
+        if judge.rule.is_statistical or not (first := next(parameters(judge), None)):
+            continue
+        found = aim(first, records)
+        if found.misfit >= _NEAR or found.logarithm <= _GREEDY:
+            continue
+        # A long enough first epoch allows any choices, which says nothing for that rule.
+        if misfit(first.judge_at(math.exp(first.logarithms[1])), records) <= found.misfit:
+            continue
+        if found.misfit < _ALL_BUT:
+            yield judge
+        else:
+            near[judge] = found.misfit
+    yield from sorted(near, key=near.__getitem__)
