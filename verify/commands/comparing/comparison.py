@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ....algorithms import ALGORITHMS
 from ....algorithms.algorithm import AnyAlgorithm
@@ -70,6 +71,10 @@ class Comparison:
             "not_run": self.refusals,
             "crossings": [crossing._asdict() for crossing in self.crossings],
         }
+
+    def __repr__(self) -> str:
+        table = pd.DataFrame([standing.cells for standing in self.standings], columns=HEADINGS)
+        return f"{table.to_string(index=False)}\n{self.reason}"
 
     def _repr_html_(self) -> str:
         rows = [standing.cells for standing in self.standings]
