@@ -11,8 +11,11 @@ from banditcheck.estimators.catoni import catoni
 from banditcheck.estimators.trimmed import trimmed_mean
 from banditcheck.verify import Gaussian, Instance, simulate
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "writing-claims.md").read_text("utf-8")
-ESTIMATOR, POLICY = re.findall(r"```python file=\S+\n(.*?)```", MANUAL, re.DOTALL)
+MANUAL = Path(__file__).parents[2] / "docs"
+ESTIMATOR, POLICY = (
+    re.search(r"```python file=\S+\n(.*?)```", (MANUAL / page).read_text("utf-8"), re.DOTALL)[1]
+    for page in ("writing-claims.md", "regret-claims.md")
+)
 RADIUS = "sqrt(8 * v * ceiling(8 * log(1 / delta)) / n)"
 
 
