@@ -12,6 +12,7 @@ import pytest
 
 from banditcheck.verify import load_problem, simulate, verify
 from banditcheck.verify.engine import Engine, Keyed, store
+from banditcheck.verify.verdict import Status
 
 PROGRAM = Path(sys.executable).with_name("banditcheck")
 CLAIMS = ("gou2023.thm2", "gou2023.prop1", "gou2023.cliques-vs-independence.more-edges", "catoni")
@@ -62,6 +63,23 @@ def test_every_kind_of_check_resumes(tmp_path):
     assert verify(*CLAIMS, out=tmp_path, progress=stop_after(sizes[0])).interrupted
     resumed = verify(*CLAIMS, out=tmp_path, progress=lambda *_: pytest.fail("it ran a task again"))
     assert resumed.to_json() == whole
+
+
+class Attribute:
+    def __init__(self, *owner_and_name):
+        self.owner_and_name = owner_and_name
+
+    def __reduce__(self):
+        return getattr, self.owner_and_name
+
+
+def test_a_stored_result_may_name_a_member_of_an_enum_and_no_other_attribute(tmp_path):
+    kept, path = store.Store(tmp_path), tmp_path / "result"
+    kept.save(path, Attribute(Status, "REFUTED"))
+    assert kept.load(path) == [Status.REFUTED]
+    for owner in (Status, store.Store):
+        kept.save(path, Attribute(owner, "__module__"))
+        assert kept.load(path) == []
 
 
 def test_other_code_and_foreign_files_are_not_reused(tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import hashlib
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, EnumType
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -38,12 +39,20 @@ class Keyed(Generic[T]):
         return self.task()
 
 
+def _member(kind: object, name: str) -> Enum:
+    if not isinstance(kind, EnumType):
+        raise pickle.UnpicklingError(name)
+    return kind[name]
+
+
 class _ResultsOnly(pickle.Unpickler):
     """Loads only arrays and our own classes, so that a stray pickle is not run."""
 
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] == "numpy" and name in _OF_NUMPY:
             return super().find_class(module, name)
+        if (module, name) == ("builtins", "getattr"):
+            return _member  # Python 3.11.2, among others, pickles an enum's member by its name.
         if module.startswith("banditcheck.") and name.isidentifier():
             found = super().find_class(module, name)
             if isinstance(found, type) and found.__module__ == module:
