@@ -17,7 +17,6 @@ class Trace:
     pulls: Ints  # Empty in a metric space.
     deterministic: bool  # Nothing random was drawn, so every seed gives this run.
     history: History | None = None
-    drew_lots: bool = False  # The policy itself may have drawn at random.
 
     @property
     def regret(self) -> float:

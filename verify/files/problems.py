@@ -1,7 +1,6 @@
 """Problem files, in TOML."""
 
 import tomllib
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -146,12 +145,9 @@ def _lipschitz(data: dict[str, Any], folder: Path) -> tuple[AnyInstance, str]:
     return instance, contents
 
 
-def law_reader(folder: Path) -> Callable[[dict[str, Any]], Law]:
-    """Turns entries into laws, reading each file and column once."""
-    return _LawReader(folder).law
-
-
 class _LawReader:
+    """Turns entries into laws, reading each file and column once."""
+
     def __init__(self, folder: Path) -> None:
         self.sizes: dict[int, float] = {}  # The number of samples, by the id of their law.
         self._folder = folder

@@ -7,11 +7,10 @@ from functools import singledispatch
 from typing import Any
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from ...algorithms.statements import RegretBound
-from ...estimators.arrays import Floats
+from ...estimators.arrays import Flags, Floats
 
 Curve = Callable[[ArrayLike], Floats]
 
@@ -41,20 +40,31 @@ def _in_range(first: Curve, second: Curve) -> tuple[Floats, Floats]:
     return one[:end], other[:end]
 
 
+def first_change(
+    test: Callable[[Floats], Flags], low: float, high: float, is_whole: bool, is_fast: bool
+) -> tuple[float, float]:
+    """Adjacent values, or nearly so, between which the test changes. It differs at the ends."""
+    start = test(np.array([low]))[0]
+    while high - low > (0 if is_whole else 1e-12 * high):
+        spaced = np.geomspace if low > 0 and high > 2 * low else np.linspace
+        inner = spaced(low, high, 1000 if is_fast else 3)
+        inner = np.round(inner) if is_whole else inner
+        inner = np.unique(inner[(low < inner) & (inner < high)])
+        if not inner.size:
+            break
+        place = int(np.argmax([*(test(inner) != start), True]))
+        low, high = np.array([low, *inner, high])[place : place + 2].tolist()
+    return low, high
+
+
 def crossings(first: Curve, second: Curve) -> list[tuple[float, bool]]:
     """Each horizon in range at which the order changes, and whether `first` is lower after."""
-
-    def side(log_horizon: float) -> int:
-        horizon = math.exp(log_horizon)
-        return -1 if first(horizon) < second(horizon) else 1
-
     one, other = _in_range(first, second)
     below, found = one < other * (1 - 1e-12), []
     for place in np.flatnonzero(np.diff(below)):
-        low, high = np.log(_HORIZONS[place : place + 2])
-        changes = side(low) != side(high)
-        root = scipy.optimize.bisect(side, low, high, xtol=1e-14) if changes else high
-        found.append((float(math.ceil(math.exp(root))), bool(below[place + 1])))
+        low, high = _HORIZONS[place : place + 2].tolist()
+        _, root = first_change(lambda at: first(at) < second(at), low, high, True, is_fast=False)
+        found.append((float(math.ceil(root)), bool(below[place + 1])))
     return found
 
 

@@ -151,7 +151,7 @@ def play_python(
     if algorithm.draws_lots:
         watch.inspect(algorithm.factory, made)
     trace, drew = recorder.trace(stops, np.array(curve)), algorithm.draws_lots and watch.drew
-    return replace(trace, deterministic=trace.deterministic and not drew, drew_lots=drew)
+    return replace(trace, deterministic=trace.deterministic and not drew)
 
 
 def _draws(recorder: Recorder, kind: str, told: Problem) -> Callable[[Any], float]:

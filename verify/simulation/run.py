@@ -74,6 +74,4 @@ class Run:
         if self.leaps:
             return leap(learner, cast(Instance, instance), self.seed, self.openings)
         trace = setting.play(learner, instance, *how)
-        return (
-            replace(trace, deterministic=False, drew_lots=True) if algorithm.draws_lots else trace
-        )
+        return replace(trace, deterministic=False) if algorithm.draws_lots else trace

@@ -227,20 +227,3 @@ def graph_values(instance: AnyInstance, formula: Formula, seconds: float) -> dic
         if alpha.exact:
             known["independence"] = alpha.upper
     return known
-
-
-def first_change(
-    test: Callable[[Floats], Flags], low: float, high: float, is_whole: bool, is_fast: bool
-) -> tuple[float, float]:
-    """Adjacent values, or nearly so, between which the test changes. It differs at the ends."""
-    start = test(np.array([low]))[0]
-    while high - low > (0 if is_whole else 1e-12 * high):
-        spaced = np.geomspace if low > 0 and high > 2 * low else np.linspace
-        inner = spaced(low, high, 1000 if is_fast else 3)
-        inner = np.round(inner) if is_whole else inner
-        inner = np.unique(inner[(low < inner) & (inner < high)])
-        if not inner.size:
-            break
-        place = int(np.argmax([*(test(inner) != start), True]))
-        low, high = np.array([low, *inner, high])[place : place + 2].tolist()
-    return low, high

@@ -9,10 +9,11 @@ from ....estimators.errors import InputError, look_up
 from ....estimators.ranges import require_in_range
 from ... import limits
 from ...claim import Claim
+from ...instances.value import first_change
 from ..catalog import claim_named
 from ..command import command
 from ..problem import ProblemSource, as_instance
-from .curves import Curve, first_change
+from .curves import Curve
 from .settings import EVENLY_SPACED, WHOLE, require_known
 
 # The range in which each is sought.

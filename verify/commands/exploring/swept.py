@@ -12,8 +12,9 @@ import numpy as np
 
 from ....estimators.arrays import Flags, Floats
 from ...figure import Figure, Series
+from ...instances.value import first_change
 from ...verdict import FORMAT, printable
-from .curves import Curve, first_change
+from .curves import Curve
 from .settings import EVENLY_SPACED, WHOLE, Values
 
 if TYPE_CHECKING:
