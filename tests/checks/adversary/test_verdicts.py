@@ -1,6 +1,7 @@
 """Verdicts on a sample of the corpus; benchmarks/claims.py scores it all."""
 
 import json
+import math
 import re
 
 import claim_corpus as corpus
@@ -10,7 +11,7 @@ from sympy import log, sqrt
 from banditcheck.algorithms.registered import ALGORITHMS
 from banditcheck.estimators.symbols import arm_mean, best_mean, gap, horizon, n_arms
 from banditcheck.verify import Constant, Finite, Instance, policy_claim, replay, verify
-from banditcheck.verify.checks.adversary.search import Pace
+from banditcheck.verify.checks.adversary.search import Ladder, Pace, Search
 from banditcheck.verify.checks.adversary.stated import StatedBound
 from banditcheck.verify.claim import Context
 from banditcheck.verify.files.text import as_json
@@ -86,6 +87,24 @@ def test_an_excess_out_of_reach_has_its_horizon(monkeypatch):
     verdict = verify(claim, jobs=1).verdicts[0]
     assert verdict.status == "inconclusive"
     assert "near T = 2e+06" in verdict.summary  # Where T = 1000·√(2T).
+
+
+def test_a_lead_that_is_too_dear_to_confirm_does_not_end_the_pursuit(monkeypatch):
+    monkeypatch.setattr(Pace, "of", lambda _: Pace(((300, 1),), 50_000, 10**8))
+    claim = policy_claim(corpus.First, once=100 * sqrt(n_arms * horizon), moment=None)
+    search = Search(claim.guarantee, Context())
+    for ladder in search.ladders:
+        search._stage([ladder], 300, 1)
+        search._stage([ladder], 1200, 1)
+    sure = max((x for x in search.ladders if x.steps), key=lambda x: x.steps[-1].reading.ratio)
+    # This one looks nearer, at T = 12,000, but ten such runs are more than there is work for.
+    steps = [
+        step._replace(is_certain=False, reading=step.reading._replace(ratio=step.horizon / 6000))
+        for step in sure.steps
+    ]
+    search.ladders = [Ladder(sure.plan, steps), sure]
+    search._pursue(math.inf)
+    assert search.is_refuted  # From T = 100·√(2T), which is 20,000.
 
 
 def test_an_odd_bound_gets_a_warning_and_no_refutation():

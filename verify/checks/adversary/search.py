@@ -228,16 +228,17 @@ class Search:
                 for x in self.ladders
                 if len(x.steps) > 1 and not x.is_spent and x.has_learnt
             ]
+            reach = min(longest, self.scope.longest, self.pace.longest)
             affordable = [
-                (aim * x.plan.work, aim, x)
+                (aim, x)
                 for aim, x in aims
-                if aim <= min(longest, self.scope.longest, self.pace.longest)
+                # A run that drew at random must leave enough for the runs that confirm it.
+                if aim <= reach
+                and aim * x.plan.work * (1 if x.steps[-1].is_certain else 10) <= self._pursuit
             ]
-            cost, aim, ladder = min(
-                affordable, key=lambda each: each[0], default=(math.inf, 0, None)
-            )
-            if ladder is None or cost * (1 if ladder.steps[-1].is_certain else 10) > self._pursuit:
+            if not affordable:
                 return
+            aim, ladder = min(affordable, key=lambda each: each[0] * each[1].plan.work)
             # A long jump is tried in part first, since a slope seldom stays as it is.
             last = ladder.steps[-1].horizon
             horizon = int(rounded(aim if aim < 8 * last else max(aim / 6, 4 * last)))
