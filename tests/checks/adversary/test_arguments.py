@@ -21,7 +21,7 @@ from banditcheck.algorithms.statements import CoverBound
 from banditcheck.estimators.assumptions import BOUNDED, CENTRAL_MOMENT, RAW_MOMENT, SUBGAUSSIAN
 from banditcheck.estimators.symbols import gap, horizon
 from banditcheck.verify import Constant, Instance
-from banditcheck.verify.checks.adversary.constant_index import ConstantIndex
+from banditcheck.verify.checks.adversary.constant_index import ConstantIndex, first_true
 from banditcheck.verify.checks.adversary.floors import GapFloor, MinimaxFloor
 from banditcheck.verify.checks.adversary.past_simulation import (
     DroppedLosses,
@@ -64,6 +64,25 @@ def test_pull_counts_are_those_of_stepping(name, best, worse, variant, rounds, n
     )
     assert counts.exact_pulls(guarantee) == pulls.sum()
     assert pulls.min() / 4 < index.least_pulls(best, worse) <= pulls.min()
+
+
+@pytest.mark.parametrize("n_arms", [2, 3, 6])
+def test_the_proved_counts_are_those_of_the_argument(n_arms):
+    def bonus(pulls, round_):
+        return math.sqrt(2 * math.log(round_) / pulls)
+
+    def may_suffice(pulls):
+        many = math.ceil((9000 - pulls) / (n_arms - 1))
+        return 0.7 + bonus(pulls, many) <= 1 + bonus(many - 1, 9000)
+
+    instance = constant_instance([*[0.7] * (n_arms - 1), 1], epsilon=1, v=1, horizon=9000)
+    least = next(filter(may_suffice, range(1, 9000)))
+    assert index_of("ucb1", instance)[1].least_pulls(1, 0.7) == least
+
+
+def test_the_search_for_counts_finds_the_first_or_says_none():
+    for last, first in product(range(30), range(33)):
+        assert first_true(first.__le__, last) == min(first, last + 1)
 
 
 def test_counts_at_a_googol_have_the_limit_of_the_formula():
